@@ -1,0 +1,1 @@
+"""A regression workbench for spreadsheets."""

@@ -1,0 +1,1 @@
+"""Tidy tables to Plotly figures. Nothing here computes a statistic."""

@@ -1,0 +1,16 @@
+"""Checks shared by the settings that a user can give."""
+
+from typing import get_args
+
+from regcore.notices import RegcoreError
+
+
+def require(holds: bool, setting: str, value: object, wanted: str) -> None:
+    if not holds:
+        raise RegcoreError(f"{setting} must be {wanted}, not {value!r}.")
+
+
+def require_choice(setting: str, value: object, choices: object) -> None:
+    """`choices` is a typing.Literal."""
+    options = get_args(choices)
+    require(value in options, setting, value, "one of " + ", ".join(map(repr, options)))

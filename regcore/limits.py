@@ -1,0 +1,29 @@
+"""Every stated limit. A host changes one with an environment variable, such as REGCORE_MAX_ROWS."""
+
+import os
+from dataclasses import dataclass, fields
+
+from regcore.notices import RegcoreError
+
+
+@dataclass
+class Limits:
+    max_file_mb: int = 500
+    max_rows: int = 5_000_000
+    max_columns: int = 2_000
+    max_coefficients: int = 5_000
+    max_degree: int = 12
+
+
+def _from_environment() -> Limits:
+    chosen = {}
+    for limit in fields(Limits):
+        variable = f"REGCORE_{limit.name.upper()}"
+        if (text := os.environ.get(variable)) is not None:
+            if not text.isdecimal() or int(text) == 0:
+                raise RegcoreError(f"{variable} must be a whole number above zero, not {text!r}.")
+            chosen[limit.name] = int(text)
+    return Limits(**chosen)
+
+
+LIMITS = _from_environment()

@@ -1,0 +1,1 @@
+"""Design + Solution to tidy tables: per coefficient, per model and per row."""

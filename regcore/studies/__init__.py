@@ -1,0 +1,1 @@
+"""What refits: validation, penalty choice, checks with repairs, and solver races."""
