@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from regcore.notices import Notice, RegcoreError, named
+from regcore.tables.options import Reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,11 +15,13 @@ class Table:
 
     A column holds numbers (a numeric dtype), dates (datetime64) or categories (anything else).
     `row_numbers` gives each row's number as the user's spreadsheet shows it.
+    `reading` tells how the file was read, if the table came from one.
     """
 
     frame: pd.DataFrame
     row_numbers: np.ndarray
     notices: tuple[Notice, ...] = ()
+    reading: Reading | None = None
 
     def take(self, positions: np.ndarray) -> "Table":
         """The rows at these positions, keeping their row numbers."""

@@ -1,0 +1,110 @@
+"""What each column holds. Every fact is worked out on first use, and most from a glance at a few rows."""
+
+import re
+from functools import cached_property
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from regcore.tables.table import Table, is_label
+
+Kind = Literal["number", "date", "category", "yes-no"]
+
+_GLANCE = 2_000
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|key|index|idx|rownames?|serial|sku)$|^id[\W_]|^(#|no\.?|nr\.?|row|obs|column \w{1,3})$"
+    r"|^unnamed|(row|record|case|order|invoice|account|customer|ticket|phone)[\W_]*(no\.?|nr\.?|num(ber)?|#)$)"
+    r"|[a-z](Id|ID)$"
+)
+_TIME_NAME = re.compile(r"(?i)(^|[\W_])(year|yr|quarter|month|week|day|hour|period|time|t|x|age)s?([\W_]|$)")
+
+
+class ColumnProfile:
+    def __init__(self, values: pd.Series) -> None:
+        self.name = str(values.name)
+        self.values = values
+
+    @cached_property
+    def kind(self) -> Kind:
+        """Two categories, or only the numbers 0 and 1, make a column yes-no."""
+        if pd.api.types.is_datetime64_any_dtype(self.values):
+            return "date"
+        two = self._glance.nunique() <= 2 and self.distinct == 2
+        if self.is_numeric:
+            return "yes-no" if two and self._range == (0, 1) else "number"
+        return "yes-no" if two else "category"
+
+    @property
+    def is_numeric(self) -> bool:
+        return pd.api.types.is_numeric_dtype(self.values)
+
+    @cached_property
+    def missing(self) -> int:
+        return int(self.values.isna().sum())
+
+    @cached_property
+    def distinct(self) -> int:
+        """How many different values there are. The one fact that is slow for a long column of numbers."""
+        if isinstance(self.values.dtype, pd.CategoricalDtype):
+            codes = self.values.cat.codes.to_numpy()
+            return int(np.count_nonzero(np.bincount(codes.astype(np.intp) + 1)[1:]))
+        return int(self.values.nunique())
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """Whether the column holds at most one value."""
+        return self._glance.nunique() <= 1 and self.distinct <= 1
+
+    @cached_property
+    def is_id(self) -> bool:
+        """Whether the column names rows: text that rarely repeats, a row counter, or numbers called an ID."""
+        if self.kind in ("date", "yes-no") or self.is_constant:
+            return False
+        if isinstance(self.values.dtype, pd.CategoricalDtype):
+            return is_label(self.distinct, len(self.values) - self.missing)
+        if not self.is_numeric:
+            # Values that repeat this often within a glance cannot be mostly distinct overall.
+            rarely_repeats = is_label(self._glance.nunique(), len(self._glance))
+            hardly_ever = (
+                len(self.values) > _GLANCE and self._glance.is_unique and len(self._glance) > _GLANCE / 2
+            )
+            return hardly_ever or (
+                rarely_repeats and is_label(self.distinct, len(self.values) - self.missing)
+            )
+        if not self._is_whole or self.is_year:
+            return False
+        if _ID_NAME.search(self.name):
+            return is_label(self._glance.nunique(), len(self._glance)) or self.name.lower().endswith("id")
+        counts_rows = len(self.values) > 20 and bool((np.diff(self.values.iloc[:_GLANCE]) == 1).all())
+        return counts_rows and not _TIME_NAME.search(self.name)
+
+    @cached_property
+    def is_year(self) -> bool:
+        return self.kind == "number" and self._is_whole and 1800 <= self._range[0] <= self._range[1] <= 2100
+
+    @cached_property
+    def _glance(self) -> pd.Series:
+        """Values from all over the column, without the missing ones."""
+        return self.values.iloc[:: max(1, len(self.values) // _GLANCE)].dropna()
+
+    @cached_property
+    def _is_whole(self) -> bool:
+        numbers = self._glance.to_numpy(dtype=float)
+        return bool((numbers == np.round(numbers)).all())
+
+    @cached_property
+    def _range(self) -> tuple[float, float]:
+        numbers = self.values.to_numpy(dtype=float, na_value=np.nan)
+        return np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
+
+
+_PROFILES: WeakKeyDictionary[Table, dict[str, ColumnProfile]] = WeakKeyDictionary()
+
+
+def profile(table: Table) -> dict[str, ColumnProfile]:
+    """Each column's profile by name, remembered for as long as the table lives."""
+    if table not in _PROFILES:
+        _PROFILES[table] = {name: ColumnProfile(table.frame[name]) for name in table.frame.columns}
+    return _PROFILES[table]
