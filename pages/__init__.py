@@ -1,0 +1,1 @@
+"""One short script a page: widgets in, regcore calls, figures out."""

@@ -1,0 +1,1 @@
+"""The widgets and session state that pages share."""

@@ -1,0 +1,126 @@
+"""How every page shows text, refusals, notices, charts, tabs and progress."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from pages.parts.session import Watch, workspace
+from regcore.notices import Notice, RegcoreError, Severity, counted
+from regcore.wording import number
+
+if TYPE_CHECKING:
+    from regcore.fitting import Fit
+
+T = TypeVar("T")
+
+_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+# Streamlit makes links, icons and arrows of these even when escaped; an invisible joiner breaks them up.
+_STILL_ACTIVE = re.compile(r":(?=//|material|[\w+-]+:)|www(?=\.)|@(?=\w)|[-<>~](?=[-=>])", re.IGNORECASE)
+_NOTICES_IN_VIEW = 2
+_TOOLBAR = {
+    "displaylogo": False,
+    "modeBarButtonsToRemove": ["zoomIn2d", "zoomOut2d", "autoScale2d"],
+    "toImageButtonOptions": {"scale": 2},
+}
+
+
+def literal(text: object) -> str:
+    """Make text safe wherever Streamlit reads Markdown: labels, captions, alerts, metrics, st.table.
+
+    Options of selectbox and multiselect, st.dataframe, st.text and st.code are literal already.
+    """
+    one_line = " ".join(str(text).split())
+    return _PUNCTUATION.sub(r"\\\1", _STILL_ACTIVE.sub("\\g<0>\u2060", one_line))
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Show a RegcoreError from the block as a plain message, and go on after it. Every page runs in one."""
+    try:
+        yield
+    except RegcoreError as error:
+        st.error(literal(error), icon=":material/error:")
+
+
+def show_notices(notices: Iterable[Notice]) -> None:
+    """The serious notices and the first notable ones in view, and the rest folded."""
+    ranked = sorted(dict.fromkeys(notices), key=lambda notice: -notice.severity)
+    folded = []
+    # One container, so that what follows keeps its place and is not redrawn as notices come and go.
+    with st.container() if ranked else st.empty():
+        for place, notice in enumerate(ranked):
+            if notice.severity == Severity.SERIOUS:
+                st.warning(literal(notice), icon=":material/warning:")
+            elif notice.severity == Severity.NOTABLE and place < _NOTICES_IN_VIEW:
+                st.info(literal(notice), icon=":material/info:")
+            else:
+                folded.append(notice)
+        if folded:
+            noun = "note" if len(folded) == len(ranked) else "more note"
+            with st.expander(counted(len(folded), noun), icon=":material/notes:", type="compact"):
+                st.markdown("\n".join(f"- {literal(notice)}" for notice in folded))
+
+
+def show_chart(figure: go.Figure, key: str, *, alt: str | None = None, selectable: bool = False) -> list[int]:
+    """Draw a chart, in a container with the CSS class `st-key-<key>`. `alt` is for screen readers.
+
+    Returns the row numbers of the points that the visitor has selected: pass them to
+    `pages.parts.selection.show_selection`.
+    """
+    settings: dict[str, Any] = {"key": key, "theme": None, "config": _TOOLBAR, "alt": alt}
+    if not selectable:
+        st.plotly_chart(figure, **settings)
+        return []
+    points = st.plotly_chart(figure, on_select="rerun", **settings)["selection"]["points"]
+    return sorted({row for point in points if isinstance(row := point.get("customdata"), int)})
+
+
+def lazy_tabs(bodies: Mapping[str, Callable[[], object]], key: str) -> None:
+    """Tabs by title, of which only the open one is computed. A refusal stays inside its tab."""
+    for tab, body in zip(st.tabs(list(bodies), key=key, on_change="rerun"), bodies.values(), strict=True):
+        if tab.open:
+            with tab, refusals():
+                body()
+
+
+@contextmanager
+def progress(text: str) -> Iterator[Watch]:
+    """Show a spinner if the block is slow. Give solvers the `watch` that it yields: each call reports
+    the step, and lets a newer click interrupt the work."""
+    line = st.empty()
+
+    def watch(step: int, loss: float) -> None:
+        line.caption(f"Step {step:,}, loss {number(loss, 6)}")
+
+    try:
+        with st.spinner(text, show_time=True):
+            yield watch
+    finally:
+        line.empty()
+
+
+def current_fit() -> "Fit":
+    """The fit of the sidebar's model. If there is none, the page ends here with the reason."""
+    with progress("Fitting…") as watch:
+        return workspace().fit(watch=watch)
+
+
+def bound(widget: Callable[..., T], label: str, value: T, apply: Callable[[T], object], **settings: Any) -> T:
+    """Draw a widget as a view of `value`, which lives elsewhere; a visitor's edit goes to `apply`.
+
+    For example: `bound(st.checkbox, "Intercept", spec.intercept, lambda on: work.change(intercept=on),
+    key="intercept")`. The value survives page changes, and a link or a repair can replace it.
+    """
+    key = settings["key"]
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+    def edited() -> None:
+        with refusals():
+            apply(st.session_state[key])
+
+    return widget(label, on_change=edited, **settings)

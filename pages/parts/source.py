@@ -1,0 +1,73 @@
+"""Choosing the data: an upload, pasted cells or a sample."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from pages.parts.session import Upload, workspace
+from pages.parts.show import bound, literal
+from regcore.limits import LIMITS
+from regcore.samples import SAMPLES, Sample
+
+_OWN = "upload"
+
+
+def upload_box(label: str, key: str, receive: Callable[[Upload], object], **settings: Any) -> None:
+    """A box that hands each file to `receive` and is then empty again, so that Streamlit keeps no copy."""
+    turn = st.session_state.setdefault(f"{key}_turn", 0)
+
+    def received() -> None:
+        if (file := st.session_state[f"{key}_{turn}"]) is None:
+            return
+        receive(Upload(file.name, file.getvalue()))
+        st.session_state[f"{key}_turn"] = turn + 1
+        if context := get_script_run_ctx():
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+
+    st.file_uploader(
+        label, key=f"{key}_{turn}", on_change=received, max_upload_size=LIMITS.max_file_mb, **settings
+    )
+
+
+def choose_source() -> None:
+    work = workspace()
+    upload_box(
+        "Upload your spreadsheet",
+        "file",
+        work.open,
+        help="CSV, Excel, OpenDocument or Parquet. It stays in memory, and only you can see it.",
+    )
+
+    sources: dict[str, Sample | Upload] = {_OWN: work.upload} if work.upload else {}
+    sources |= SAMPLES
+    titles = {key: f"Yours: {each.title}" if key == _OWN else each.title for key, each in sources.items()}
+    source = work.source
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
+        bound(
+            st.selectbox,
+            "Data" if work.upload else "Or try a sample",
+            source.key if isinstance(source, Sample) else _OWN,
+            lambda key: work.open(sources[key]),
+            options=list(sources),
+            format_func=titles.get,
+            key="sample",
+        )
+        if st.button("", icon=":material/content_paste:", help="Paste cells from a spreadsheet", key="paste"):
+            _paste_cells()
+    if isinstance(source, Sample):
+        st.caption(literal(source.description), help=literal(f"{source.source}. Licence: {source.licence}."))
+
+
+@st.dialog("Paste cells", width="medium")
+def _paste_cells() -> None:
+    with st.form("paste_form", border=False, clear_on_submit=True):
+        cells = st.text_area(
+            "Copy a block of cells from your spreadsheet, with its row of names, and paste it here.",
+            height=260,
+            key="pasted",
+        )
+        if st.form_submit_button("Use these cells", type="primary") and cells.strip():
+            workspace().open(Upload("pasted cells", cells.encode()))
+            st.rerun()

@@ -1,0 +1,124 @@
+"""The one way to draw rows as points: bounded in number, and each traceable to its spreadsheet row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from regcore.charts.theme import color, faded, shortened
+from regcore.tables import Table, is_label
+
+# A browser takes about a fifth of a second to draw a thousand points.
+ALL_POINTS_UP_TO = 2_500
+_SAMPLED = 600
+_EXTREMES = 12
+_LEAST_PER_GROUP = 100
+_LABEL_PROBE = 200
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Whose values are plotted: value i belongs to the row at `positions[i]` of `table.frame`."""
+
+    table: Table
+    positions: np.ndarray
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Colours points: value i belongs to `names[codes[i]]`. For classes, 0 is the rest and 1 the event."""
+
+    codes: np.ndarray
+    names: Sequence[str]
+
+
+def add_points(
+    figure: go.Figure,
+    rows: Rows,
+    x: np.ndarray,
+    y: np.ndarray,
+    z: np.ndarray | None = None,
+    *,
+    groups: Groups | None = None,
+    unusual: np.ndarray | None = None,
+) -> np.ndarray:
+    """Draw the rows on a figure whose axes have their titles, and return the indices of those drawn.
+
+    Of many rows it draws a sample, and says so. The sample keeps both ends of every axis and of `unusual`
+    (such as the residuals), and enough of each group. Each point's customdata is its row number.
+    """
+    axes = [values for values in (x, y, z) if values is not None]
+    shown = choose_points(axes if unusual is None else [*axes, unusual], groups)
+    holder = figure.layout if z is None else figure.layout.scene
+    label = _label_column(rows.table)
+    hover = "<b>Row %{customdata}</b>" + (" · %{text}" if label is not None else "")
+    for letter, values in zip("xyz", axes, strict=False):
+        style = ":,.6~r" if values.dtype.kind in "fiu" else ""
+        hover += f"<br>{holder[f'{letter}axis'].title.text or letter}: %{{{letter}{style}}}"
+
+    size, opacity = (10, 0.9) if len(shown) <= 30 else (6.5, 0.65) if len(shown) <= 500 else (5, 0.55)
+    for code, name in enumerate(groups.names if groups else ["Rows"]):
+        mine = shown[groups.codes[shown] == code] if groups else shown
+        positions = rows.positions[mine]
+        trace = {letter: values[mine] for letter, values in zip("xyz", axes, strict=False)} | {
+            "type": "scatter" if z is None else "scatter3d",
+            "mode": "markers",
+            "name": shortened(name),
+            "legendgroup": str(code),
+            "showlegend": groups is not None,
+            "marker": {"color": faded(color(code), opacity), "size": size if z is None else size / 2},
+            "customdata": rows.table.row_numbers[positions].astype(np.int32),
+            "hovertemplate": hover + "<extra></extra>",
+        }
+        if label is not None:
+            trace["text"] = ["" if pd.isna(text) else shortened(text, 48) for text in label.iloc[positions]]
+        figure.add_trace(trace)
+
+    if len(shown) < len(x):
+        kept = "the extremes and rare groups" if groups else "the extremes"
+        note = f"Sample of {len(shown):,} from {len(x):,} rows, keeping {kept}"
+        if z is None:
+            figure.layout.xaxis.title.text = f"{holder.xaxis.title.text or ''}<br><sub>{note}</sub>"
+        else:
+            figure.add_annotation(text=note, x=0, y=0, xref="paper", yref="paper", showarrow=False)
+    return shown
+
+
+def choose_points(axes: Sequence[np.ndarray], groups: Groups | None = None) -> np.ndarray:
+    """The indices of the rows to draw, in order. The same rows always give the same choice."""
+    count = len(axes[0])
+    if count <= ALL_POINTS_UP_TO:
+        return np.arange(count)
+    random = np.random.default_rng(0)
+    sample = random.choice(count, _SAMPLED, replace=False)
+    chosen = [sample]
+    for values in axes:
+        if values.dtype.kind in "fiuM":
+            chosen += _extremes(values, values[sample])
+    for code in range(len(groups.names) if groups else 0):
+        assert groups
+        if np.count_nonzero(groups.codes[sample] == code) < _LEAST_PER_GROUP:
+            members = np.flatnonzero(groups.codes == code)
+            chosen.append(random.choice(members, min(len(members), _LEAST_PER_GROUP), replace=False))
+    return np.unique(np.concatenate(chosen))
+
+
+def _extremes(values: np.ndarray, sample: np.ndarray) -> list[np.ndarray]:
+    """The lowest and highest few. They lie beyond the sample's own, so only those rows need sorting."""
+    known = np.sort(sample[~pd.isna(sample)])
+    if len(known) < _EXTREMES:
+        return []
+    low, high = np.flatnonzero(values < known[_EXTREMES - 1]), np.flatnonzero(values > known[-_EXTREMES])
+    return [low[np.argsort(values[low])[:_EXTREMES]], high[np.argsort(values[high])[-_EXTREMES:]]]
+
+
+def _label_column(table: Table) -> pd.Series | None:
+    """The first text column that names rows, judged from the top of the table."""
+    for name, dtype in table.frame.dtypes.items():
+        if dtype.kind == "O":
+            top = table.frame[name].iloc[:_LABEL_PROBE]
+            if is_label(top.nunique(), len(top)):
+                return table.frame[name]
+    return None

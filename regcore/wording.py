@@ -1,0 +1,56 @@
+"""Numbers for people to read, rounded to what they mean."""
+
+from math import floor, isfinite, isnan, log10
+
+NOT_AVAILABLE = "–"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Round to significant digits, as in 0.0123, 4.5, 1,987 and 123,000. Below 10,000 whole digits stay."""
+    if not isfinite(value) or value == 0:
+        return _fixed(value, 0)
+    if not 1e-5 <= abs(value) < 1e15:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        return f"{_trimmed(mantissa)}e{int(exponent)}".replace("-", "−")
+    decimals = _decimals(value, digits)
+    return _trimmed(_fixed(value, decimals if abs(value) >= 1e4 else max(decimals, 0)))
+
+
+def with_interval(estimate: float, low: float, high: float) -> tuple[str, str, str]:
+    """All three to the same place: the second digit of the interval's half-width."""
+    margin = (high - low) / 2
+    if isfinite(margin) and 1e-5 <= margin < 1e12 and margin > 1e-6 * abs(estimate):
+        decimals = _decimals(margin, 2)
+        return _fixed(estimate, decimals), _fixed(low, decimals), _fixed(high, decimals)
+    return number(estimate, 4), number(low, 4), number(high, 4)
+
+
+def percent(share: float) -> str:
+    """A share of 1, as in 78%, 4.5% and 99.7%. Only all is 100%, and only none is 0%."""
+    if not isfinite(share):
+        return NOT_AVAILABLE
+    if 0.9995 <= share < 1 - 1e-12:
+        return ">99.9%"
+    if 1e-12 < share < 0.0005:
+        return "<0.1%"
+    return _trimmed(_fixed(100 * share, 1 if abs(share) < 0.1 or 0.99 < share < 1 else 0)) + "%"
+
+
+def p_value(value: float) -> str:
+    if isnan(value):
+        return NOT_AVAILABLE
+    return "< 0.001" if value < 0.001 else f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
+
+
+def _decimals(value: float, digits: int) -> int:
+    return digits - 1 - floor(log10(abs(value)))
+
+
+def _fixed(value: float, decimals: int) -> str:
+    if isnan(value):
+        return NOT_AVAILABLE
+    return f"{round(float(value), decimals):z,.{max(decimals, 0)}f}".replace("-", "−").replace("inf", "∞")
+
+
+def _trimmed(text: str) -> str:
+    return text.rstrip("0").rstrip(".") if "." in text else text

@@ -1,0 +1,5 @@
+"""AppTest cannot start an st.App, so it runs this script instead."""
+
+from app import main
+
+main()

@@ -1,0 +1,187 @@
+"""Starts the app and uses it as a visitor would. Tests and benchmarks share it."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[2]
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+PATIENCE_S = 90
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+# Counts finished script runs, so that a wait cannot mistake the calm before a rerun for its end.
+_COUNT_RUNS = """
+window.finishedRuns = 0;
+new MutationObserver(changes => {
+    if (changes.some(change => change.oldValue !== "initial" && change.oldValue !== "notRunning"
+        && change.target.getAttribute(change.attributeName) === "notRunning")) window.finishedRuns++;
+}).observe(document, {subtree: true, attributeOldValue: true, attributeFilter: ["data-test-script-state"]});
+"""
+_SETTLED = """runs => window.finishedRuns > runs
+    && document.querySelector('[data-test-script-state="notRunning"]')
+    && ![...document.querySelectorAll('[data-stale="true"], [data-testid="stSkeleton"]')]
+        .some(part => part.checkVisibility())
+    && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
+        .every(chart => !chart.checkVisibility() || chart.querySelector(".main-svg"))"""
+
+
+@dataclass
+class Server:
+    url: str
+    process: subprocess.Popen
+    log: Path
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serve(*flags, command=None, env=None, cwd=ROOT):
+    """A fresh server on a free loopback port. `flags` are Streamlit's; `env` adds to the environment."""
+    port = free_port()
+    command = command or [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
+    local = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
+    with tempfile.TemporaryDirectory() as folder, open(Path(folder) / "server.log", "w") as log:
+        process = subprocess.Popen(
+            [*command, *local, "--browser.gatherUsageStats=false", *flags],
+            cwd=cwd,
+            env=os.environ | (env or {}),
+            stdout=log,
+            stderr=subprocess.STDOUT,
+        )
+        try:
+            server = Server(f"http://127.0.0.1:{port}", process, Path(log.name))
+            _wait_until_listening(server, port)
+            yield server
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _wait_until_listening(server, port):
+    deadline = time.monotonic() + PATIENCE_S
+    while server.process.poll() is None and time.monotonic() < deadline:
+        connection = HTTPConnection("127.0.0.1", port, timeout=PATIENCE_S)
+        try:
+            connection.request("GET", "/_stcore/health")
+            connection.getresponse()
+            return
+        except OSError:
+            time.sleep(0.02)
+        finally:
+            connection.close()
+    raise RuntimeError(f"The server did not start:\n{server.log.read_text()}")
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+class Visitor:
+    """One person with a browser of their own. Each action returns once the page has been redrawn.
+
+    `page` is Playwright's. Wrap any other action that reruns the app in `with visitor.rerun():`.
+    """
+
+    def __init__(self, browser, url, width=1440, height=900, dark=False):
+        self.context = browser.new_context(
+            viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
+        )
+        self.context.set_default_timeout(PATIENCE_S * 1000)
+        self.context.add_init_script(_COUNT_RUNS)
+        self.page = self.context.new_page()
+        self.main = self.page.get_by_test_id("stMain")
+        self.sidebar = self.page.get_by_test_id("stSidebar")
+        self.page.goto(url)
+        self._settle(0)
+
+    def _settle(self, runs):
+        self.page.wait_for_function(_SETTLED, arg=runs)
+        assert not self.page.get_by_test_id("stException").count(), "The page raised: see the server's log."
+
+    @contextmanager
+    def rerun(self):
+        runs = self.page.evaluate("window.finishedRuns")
+        yield
+        self._settle(runs)
+
+    def widget(self, key):
+        """The element or container that was given this `key`."""
+        return self.page.locator(f".st-key-{key}")
+
+    def go(self, title):
+        with self.rerun():
+            self.page.get_by_test_id("stTopNavLink").filter(has_text=title).last.click()
+
+    def upload(self, file, name="data.csv", within=None):
+        """Upload a Path, or text or bytes under `name`, to the sidebar's box or to the one `within`."""
+        if not isinstance(file, Path):
+            content = file.encode() if isinstance(file, str) else file
+            file = {"name": name, "mimeType": "text/csv", "buffer": content}
+        with self.rerun():
+            (within or self.sidebar).locator("input[type=file]").first.set_input_files(file)
+
+    def choose(self, key, option):
+        """Pick an option of a selectbox, or add one to a multiselect."""
+        box = self.widget(key).locator("input").first
+        box.click()
+        box.fill(option)
+        with self.rerun():
+            self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.keyboard.press("Escape")
+
+    def remove(self, key, option):
+        """Take an option out of a multiselect."""
+        with self.rerun():
+            self.widget(key).get_by_role("button", name=f"Remove {option}", exact=True).click()
+
+    def fill(self, key, value):
+        """Type into a text or number box."""
+        box = self.widget(key).locator("input").first
+        box.fill(str(value))
+        with self.rerun():
+            box.press("Enter")
+
+    def click(self, text, within=None):
+        """Click the button, tab, segment, checkbox or lazy expander with this text."""
+        with self.rerun():
+            (within or self.page).get_by_text(text, exact=True).locator("visible=true").first.click()
+
+    def unfold(self, text):
+        """Open an expander or popover that causes no rerun."""
+        self.page.locator("summary, button").filter(has_text=re.compile(re.escape(text))).first.click()
+
+    def chart(self, key):
+        """The traces of a drawn chart: each one's type, name, mode and number of points."""
+        plot = self.widget(key).locator(".js-plotly-plot")
+        expect(plot.locator(".main-svg").first).to_be_visible()
+        return plot.evaluate(
+            "plot => plot._fullData.map(t => ({type: t.type, name: t.name, mode: t.mode, size: t.x?.length}))"
+        )
+
+    def screenshot(self, path):
+        self.page.screenshot(path=path)
+
+    def leave(self):
+        self.context.close()
