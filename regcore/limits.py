@@ -11,6 +11,9 @@ class Limits:
     max_file_mb: int = 500
     max_rows: int = 5_000_000
     max_columns: int = 2_000
+    max_cells: int = 250_000_000
+    max_unpacked_mb: int = 2_000
+    max_unpack_ratio: int = 200
     max_coefficients: int = 5_000
     max_degree: int = 12
 
