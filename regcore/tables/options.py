@@ -16,7 +16,7 @@ Encoding = Literal[
     "utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257",
     "cp1258", "cp874", "cp932", "gb18030", "cp949", "cp950", "mac-roman", "cp437", "cp850",
 ]  # fmt: skip
-Format = Literal["text", "xlsx", "xlsb", "xls", "ods", "parquet"]
+Format = Literal["text", "html", "xlsx", "xls", "ods", "parquet"]
 
 
 def require_one_of(what: str, value: object, choices: Any) -> None:

@@ -1,0 +1,122 @@
+"""A file's cells before they have names or types. Every format is brought to this form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regcore.limits import LIMITS
+from regcore.notices import Notice, RegcoreError
+
+# Spaces of every kind, and the invisible padding that web pages and fixed-width exports leave.
+PADDING = " \t\r\n\x00\x1a\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+NO_TEXT = pa.scalar(None, pa.string())
+
+Positions = np.ndarray | slice
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Cells as text, null where empty, or as Parquet's own type.
+
+    `stored` holds the cells that a workbook keeps as numbers, which no decimal mark can change; NaN elsewhere.
+    """
+
+    cells: pa.ChunkedArray
+    stored: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, at: Positions) -> "Column":
+        cells = self.cells[at] if isinstance(at, slice) else self.cells.take(at)
+        return Column(cells, None if self.stored is None else self.stored[at])
+
+    @cached_property
+    def text(self) -> pa.ChunkedArray:
+        return as_text(self.cells)
+
+    def filled(self) -> np.ndarray:
+        return flags(pc.not_equal(pc.utf8_trim(self.text, PADDING), ""))
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Columns of cells, with the spreadsheet's own row numbers and column numbers (A is 1).
+
+    `fields` counts each row's fields, for text files in which they differ.
+    """
+
+    columns: Sequence[Column]
+    rows: np.ndarray
+    column_numbers: Sequence[int]
+    fields: np.ndarray | None = None
+    notices: tuple[Notice, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, at: Positions) -> "Grid":
+        fields = None if self.fields is None else self.fields[at]
+        return replace(
+            self, columns=[column[at] for column in self.columns], rows=self.rows[at], fields=fields
+        )
+
+    def without(self, unwanted: np.ndarray) -> "Grid":
+        """The grid without the rows flagged. Dropping only from the ends copies nothing."""
+        if not unwanted.any():
+            return self
+        kept = np.flatnonzero(~unwanted)
+        unbroken = len(kept) and kept[-1] - kept[0] + 1 == len(kept)
+        return self[int(kept[0]) : int(kept[-1]) + 1] if unbroken else self[kept]
+
+    def noting(self, *notices: Notice) -> "Grid":
+        return replace(self, notices=self.notices + notices)
+
+    def lines(self, at: Positions) -> list[list[str]]:
+        """A few rows as trimmed Python strings."""
+        columns = [column[at].text.to_pylist() for column in self.columns]
+        return [[(cell or "").strip(PADDING) for cell in row] for row in zip(*columns, strict=True)]
+
+
+def flags(condition: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    return np.asarray(pc.fill_null(condition, False), dtype=bool)
+
+
+def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Typed cells as a CSV file would hold them, so that a code has one label in every format."""
+    if pa.types.is_boolean(cells.type):
+        return pc.if_else(cells, "TRUE", "FALSE")
+    if pa.types.is_floating(cells.type):
+        whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 1e18))
+        digits = pc.if_else(whole, cells, None).cast(pa.int64(), safe=False).cast(pa.string())
+        return pc.coalesce(digits, pc.if_else(pc.or_(whole, pc.is_nan(cells)), None, cells).cast(pa.string()))
+    if pa.types.is_timestamp(cells.type):
+        return pc.replace_substring_regex(cells.cast(pa.string()), r"( 00:00:00)?(\.0+)?$", "")
+    return cells.cast(pa.string())
+
+
+def text_column(cells: Sequence[str | None]) -> Column:
+    return Column(pa.chunked_array([pa.array([cell or None for cell in cells], pa.string())]))
+
+
+def column_letters(number: int) -> str:
+    """A for 1, AA for 27."""
+    return column_letters((number - 1) // 26) + chr(65 + (number - 1) % 26) if number else ""
+
+
+def check_size(rows: int, columns: int, spare_rows: int = 0) -> None:
+    """Refuse a table past the limits. `spare_rows` allows for a header and notes not yet set aside."""
+    for count, spare, limit, unit in (
+        (rows, spare_rows, LIMITS.max_rows, "rows"),
+        (columns, 0, LIMITS.max_columns, "columns"),
+        (rows * columns, spare_rows * columns, LIMITS.max_cells, "cells"),
+    ):
+        if count > limit + spare:
+            raise RegcoreError(
+                f"The file has {count:,} {unit}, and the limit is {limit:,}. Keep only the part that you need, "
+                f"or ask the host to raise REGCORE_MAX_{unit.upper()}."
+            )

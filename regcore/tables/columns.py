@@ -1,0 +1,261 @@
+"""Giving each column its type, from all of its cells and then from the file's other columns."""
+
+import re
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regcore.notices import Notice, Severity, counted, in_rows, named, quoted
+from regcore.tables.categories import as_strings, missing_notice, read_categories
+from regcore.tables.cells import PADDING, Column, Grid, flags
+from regcore.tables.dates import date_layout, dates_from_numbers, read_dates
+from regcore.tables.numbers import are_codes, read_numbers, spelling
+from regcore.tables.options import Reading, ReadOptions
+from regcore.tables.shapes import Parsed, is_missing, shape_of
+from regcore.tables.table import Table
+
+_SAMPLE = 100
+_THREADED_CELLS = 200_000
+_DATE_NAME = re.compile(r"(?i)dat[eua]|day|fecha|(^|[\W_])dt($|[\W_])")
+_ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+
+
+@dataclass
+class _Typed:
+    """A column on its way to a type. It holds text until `parsed` is set."""
+
+    name: str
+    column: Column
+    rows: np.ndarray
+    wanted: str | None
+    kind: Literal["number", "date", "text"] = "text"
+    parsed: Parsed | None = None
+    markers: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+
+def type_columns(names: Sequence[str], grid: Grid, options: ReadOptions, reading: Reading) -> Table:
+    wanted = dict(options.types)
+    columns = [
+        _Typed(name, column, grid.rows, wanted.get(name))
+        for name, column in zip(names, grid.columns, strict=True)
+    ]
+
+    def each(work: Callable[[_Typed], Any]) -> list:
+        if len(grid) < 10_000 or len(grid) * len(names) < _THREADED_CELLS:
+            return [work(typed) for typed in columns]
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return list(pool.map(work, columns))
+
+    continental = reading.separator == ";"
+    order = options.date_order or ("dmy" if continental else "mdy")
+    each(lambda typed: _parse(typed, options, order))
+    decimal, unsure_of_decimal = _settle_decimal(columns, options.decimal, reading.separator)
+    date_order, unsure_of_order = _settle_date_order(columns, options.date_order)
+    markers = {marker for typed in columns for marker in typed.markers}
+    values = each(lambda typed: _values(typed, markers))
+
+    doubts = {"decimal": unsure_of_decimal, "date_order": unsure_of_order}
+    ambiguous = tuple(option for option, unsure in doubts.items() if unsure)
+    notices = (*grid.notices, *(notice for typed in columns for notice in typed.notices))
+    frame = pd.DataFrame(dict(zip(names, values, strict=True)), copy=False)
+    return Table(
+        frame,
+        grid.rows,
+        notices,
+        replace(reading, decimal=decimal, date_order=date_order, ambiguous=ambiguous),
+    )
+
+
+def _parse(typed: _Typed, options: ReadOptions, order: str) -> None:
+    """Read the column as numbers or as dates, if that is what it holds or what the user asked for."""
+    name, column, wanted = typed.name, typed.column, typed.wanted
+    if wanted in ("category", "text"):
+        return
+    held = column.cells.type
+    if pa.types.is_timestamp(held) and wanted != "number":
+        typed.kind, typed.parsed = (
+            "date",
+            Parsed(np.asarray(column.cells.cast(pa.timestamp("us"), safe=False))),
+        )
+        return
+    is_stored = pa.types.is_floating(held) or pa.types.is_integer(held)
+    looks = "number" if is_stored else _looks(column)
+    if wanted == "number" or looks == "number":
+        typed.kind = "number"
+        if is_stored:
+            values = np.asarray(column.cells.cast(pa.float64(), safe=False))
+            parsed = Parsed(np.where(np.isinf(values), np.nan, values))
+        else:
+            parsed = read_numbers(name, column, options.decimal or ".", insist=bool(options.decimal))
+        if wanted == "date" or (wanted is None and _are_compact_dates(name, parsed.values)):
+            typed.kind, parsed = "date", Parsed(dates_from_numbers(parsed.values))
+        elif wanted is None and not pa.types.is_floating(held) and _may_be_codes(column, parsed.values):
+            typed.kind = "text"
+            typed.notices.append(Notice(f"{quoted(name)} holds codes, which were kept as text.", column=name))
+            return
+    elif wanted == "date" or looks == "date":
+        typed.kind, parsed = "date", read_dates(name, column, order, insist=bool(options.date_order))
+    else:
+        return
+    _accept(typed, parsed)
+
+
+def _may_be_codes(column: Column, values: np.ndarray) -> bool:
+    if pa.types.is_integer(column.cells.type) and not (np.abs(values) > 2**53).any():
+        return False
+    return are_codes(column, values)
+
+
+def _looks(column: Column) -> str:
+    """What is worth trying on the whole column, from cells picked all over it."""
+    present = column.text.drop_null() if column.text.null_count > len(column) / 2 else column.text
+    picks = np.random.default_rng(0).integers(len(present), size=_SAMPLE) if len(present) > _SAMPLE else None
+    cells = present.to_pylist() if picks is None else [present[at].as_py() for at in picks.tolist()]
+    shapes = [shape_of(cell) for cell in cells if cell and not is_missing(cell)]
+    if not shapes:
+        rest = [cell for cell in present.unique()[:_SAMPLE].to_pylist() if cell and cell.strip(PADDING)]
+        shapes = [shape_of(cell) for cell in rest if not is_missing(cell)]
+        if not shapes:
+            return "text" if rest else "number"
+    numbers = sum(spelling(shape) is not None for shape in shapes)
+    dates = sum(date_layout(shape) is not None for shape in shapes)
+    return "text" if max(numbers, dates) < len(shapes) / 4 else "date" if dates >= numbers else "number"
+
+
+def _are_compact_dates(name: str, values: np.ndarray) -> bool:
+    """20240315 is a date if every value is one, and either the name or their number rules out chance."""
+    if not 19_000_101 <= np.fmax.reduce(values[:_SAMPLE], initial=0) <= 21_001_231:
+        return False
+    known = values[~np.isnan(values)]
+    if known.min() < 19_000_101 or (known % 1).any() or np.isnat(dates_from_numbers(known)).any():
+        return False
+    return bool(_DATE_NAME.search(name)) or len(np.unique(known // 100)) > 5
+
+
+def _accept(typed: _Typed, parsed: Parsed) -> None:
+    """Keep the reading if the cells it could not read are strays, and report them. Else the column is text."""
+    name, column, kind = typed.name, typed.column, typed.kind
+    unread = np.isnan(parsed.values)
+    read = len(unread) - np.count_nonzero(unread)
+    if read + column.cells.null_count < len(unread):
+        at = np.flatnonzero(unread & flags(column.cells.is_valid()))
+        cells = pc.utf8_trim(column[at].text, PADDING).fill_null("").dictionary_encode().combine_chunks()
+        words, codes = cells.dictionary.to_pylist(), cells.indices.to_numpy()
+        is_stray = np.array([not is_missing(word) for word in words])
+        strays = [word for word, stray in zip(words, is_stray, strict=True) if stray]
+        stray_rows = typed.rows[at[is_stray[codes]]]
+        if typed.wanted is None and strays and not _are_strays(strays, len(stray_rows), read, parsed.values):
+            typed.kind = "text"
+            typed.notices += [notice for notice in parsed.notices if notice.severity == Severity.SERIOUS][
+                : read // 3
+            ]
+            if read >= len(stray_rows):
+                message = (
+                    f"{quoted(name)} was read as text: it mixes {kind}s with cells such as {quoted(strays[0][:40])} "
+                    f"({in_rows(stray_rows)}). Set its type to {kind} to treat those as missing."
+                )
+                typed.notices.append(Notice(message, Severity.NOTABLE, name, stray_rows))
+            return
+        if strays:
+            message = (
+                f"{quoted(name)} has {counted(len(stray_rows), 'cell')} that could not be read as a {kind} and "
+                f"{'counts' if len(stray_rows) == 1 else 'count'} as missing: "
+                f"{named(word[:40] for word in strays)} ({in_rows(stray_rows)})."
+            )
+            severity = Severity.SERIOUS if len(stray_rows) > max(2, read / 20) else Severity.NOTABLE
+            typed.notices.append(Notice(message, severity, name, stray_rows))
+        is_marker = ~is_stray & np.array([bool(word) for word in words])
+        typed.markers = [word for word, marker in zip(words, is_marker, strict=True) if marker]
+        if typed.markers:
+            typed.notices.append(missing_notice(name, typed.markers, typed.rows[at[is_marker[codes]]]))
+    typed.parsed = parsed
+    typed.notices += parsed.notices
+
+
+def _are_strays(words: list[str], count: int, read: int, values: np.ndarray) -> bool:
+    """Whether these words are slips and remarks among the values, rather than values of another kind."""
+    is_band = count > len(words) and any(re.search(r"\d", word) for word in words[:_SAMPLE])
+    if is_band and len(pd.unique(values)) <= 12:  # 1, 2, 3, "4+"
+        return False
+    return read >= 3 and (count <= read / 9 or (count < read and len(words) <= 3))
+
+
+def _settle_decimal(columns: list[_Typed], chosen: str | None, separator: str | None) -> tuple[Any, bool]:
+    """Give columns that hold only the likes of 1,234 the file's decimal mark, or say that none is known."""
+    read = [(typed, typed.parsed) for typed in columns if typed.parsed and typed.kind == "number"]
+    proven = {parsed.convention for _, parsed in read if parsed.proven}
+    used, unsure = [parsed.convention for _, parsed in read if parsed.proven], False
+    for typed, parsed in read:
+        if chosen or parsed.doubtful is None:
+            continue
+        example = typed.column.text[parsed.doubtful].as_py().strip(PADDING)
+        written = "," if "," in shape_of(example) else "."
+        # Beside 987, a cell such as 1,234 is in the thousands: decimals would vary in length.
+        has_hundreds = pc.any(pc.match_substring_regex(typed.column.text, r"^\D*\d{3}\D*$")).as_py()
+        if len(proven) == 1:
+            mark = str(*proven)
+        elif written == "." and separator == "," and not has_hundreds:
+            mark = "."
+        else:
+            is_decimal = (written == "." and separator == ",") or (
+                not has_hundreds and (written == "." or separator == ";")
+            )
+            mark = written if is_decimal else {".": ",", ",": "."}[written]
+            unsure = True
+        used.append(mark)
+        if mark != parsed.convention:
+            parsed.values = read_numbers(typed.name, typed.column, mark).values
+        if unsure and len(proven) != 1 and (written, separator, has_hundreds) != (".", ",", False):
+            message = (
+                f"{quoted(typed.name)} is ambiguous: in {quoted(example)} (row {typed.rows[parsed.doubtful]}), "
+                f"the {'comma' if written == ',' else 'point'} could mark decimals or thousands. It was read as "
+                f"{parsed.values[parsed.doubtful]:.15g}. Choose the decimal mark to confirm or change this."
+            )
+            typed.notices.append(Notice(message, Severity.SERIOUS, typed.name))
+    return chosen or max(used, key=used.count, default=None), unsure
+
+
+def _settle_date_order(columns: list[_Typed], chosen: str | None) -> tuple[Any, bool]:
+    """Give columns that hold only the likes of 03/04/2024 the file's order, or say that none is known."""
+    read = [(typed, typed.parsed) for typed in columns if typed.parsed and typed.kind == "date"]
+    proven = {parsed.convention for _, parsed in read if parsed.proven}
+    agreed = str(*proven) if len(proven) == 1 and proven != {"ymd"} else None
+    unsure = False
+    for typed, parsed in read:
+        if parsed.doubtful is None:
+            continue
+        if agreed:
+            parsed.values = read_dates(typed.name, typed.column, agreed, insist=True).values
+            parsed.convention = agreed
+            continue
+        example = typed.column.text[parsed.doubtful].as_py().strip(PADDING)
+        day = pd.Timestamp(parsed.values[parsed.doubtful])
+        message = (
+            f"{quoted(typed.name)} is ambiguous: {quoted(example)} (row {typed.rows[parsed.doubtful]}) could have "
+            f"the day or the month first. It was read {_ORDER_WORDS[str(parsed.convention)]}"
+            f"{'' if pd.isna(day) else f', as {day.day} {day:%B %Y}'}. Choose the date order to confirm or change this."
+        )
+        typed.notices.append(Notice(message, Severity.SERIOUS, typed.name))
+        # Other doubtful columns follow this one, so that the file has one order.
+        agreed, unsure = parsed.convention, True
+    used = [parsed.convention for _, parsed in read if parsed.convention]
+    return max(used, key=used.count, default=chosen), unsure
+
+
+def _values(typed: _Typed, markers: set[str]) -> Any:
+    if typed.parsed:
+        return typed.parsed.values
+    if typed.wanted == "text":
+        return as_strings(typed.column.text)
+    values, notices = read_categories(
+        typed.name, typed.column.text, typed.rows, markers, typed.wanted is not None
+    )
+    typed.notices += notices
+    return values

@@ -1,0 +1,219 @@
+"""Text files and pasted cells: the encoding, the separator and the quoting."""
+
+import csv
+import io
+import re
+from collections import Counter
+from contextlib import suppress
+from itertools import islice
+from typing import get_args
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from regcore.notices import RegcoreError
+from regcore.tables.cells import Column, Grid, check_size, text_column
+from regcore.tables.layout import HEAD_ROWS
+from regcore.tables.numbers import spelling
+from regcore.tables.options import Encoding
+from regcore.tables.shapes import shape_of
+
+_SAMPLE_BYTES = 1 << 18
+_BLOCK_BYTES = 1 << 21
+# Between equals the rarer character wins: text is full of commas, and seldom of tabs.
+_SEPARATORS = "\t;|,"
+_HINT = re.compile(rb'"?sep=([^\r\n"])"?[,;\t]*(\r\n|\r|\n)', re.IGNORECASE)
+_QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
+
+
+def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text in UTF-8 without a byte-order mark, and the encoding that it was in."""
+    import chardet
+
+    is_ascii = data.isascii()
+    encoding = (
+        encoding
+        or chardet.detect(
+            data,
+            max_bytes=4096 if is_ascii else len(data),
+            include_encodings=[*get_args(Encoding), "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32"],
+            compat_names=False,
+        )["encoding"]
+    )
+    if encoding is None:
+        raise RegcoreError(
+            "This file is not a table that can be read. Save it as CSV, Excel (xlsx), OpenDocument or Parquet."
+        )
+    encoding = {"ascii": "utf-8", "utf-8-sig": "utf-8"}.get(encoding, encoding)
+    try:
+        text = data if is_ascii and encoding == "utf-8" else data.decode(encoding).encode()
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise RegcoreError(f"Line {line} is not valid {encoding} text. Choose another encoding.") from None
+    return text.removeprefix(b"\xef\xbb\xbf"), encoding
+
+
+def read_delimited(data: bytes, separator: str | None) -> tuple[Grid, str]:
+    """The cells of UTF-8 text, and its separator. Rows are numbered as a spreadsheet would show them."""
+    if hint := _HINT.match(data):
+        data, separator = data[hint.end() :], separator or hint[1].decode()
+    sample = data[:_SAMPLE_BYTES].decode(errors="ignore")
+    separator = separator or _choose_separator(sample)
+    has_quotes = b'"' in data
+    widths = [len(row) for row in _records(sample, separator)] or [1]
+    width = max(Counter(widths).items(), key=lambda pair: pair[::-1])[0]
+    check_size(0, max(widths))
+    with suppress(
+        RegcoreError
+    ):  # Counting lines takes time, so first see whether the sample suggests too many.
+        check_size(_count_lines(data[:_SAMPLE_BYTES]) * (1 + len(data) // _SAMPLE_BYTES), width)
+        return _read(data, sample, separator, width, max(widths), has_quotes), separator
+    check_size(_count_lines(data) // (4 if has_quotes else 1), width, HEAD_ROWS)
+    return _read(data, sample, separator, width, max(widths), has_quotes), separator
+
+
+def _read(data: bytes, sample: str, separator: str, width: int, widest: int, has_quotes: bool) -> Grid:
+    if separator == " ":
+        spaces = rb"(" + _QUOTED + rb")|(?<![^\r\n]) +| +(?![^\r\n])|( +)"
+        data = re.sub(spaces, lambda found: found[1] or (b" " if found[2] else b""), data)
+    if width == widest and f'{separator} "' not in sample:
+        with suppress(pa.ArrowInvalid):
+            table = _parse(data, separator, width, has_quotes)
+            # Fewer rows than lines means cells with line breaks, or a stray quote that swallowed rows.
+            if not has_quotes or len(table) >= _count_lines(data):
+                return _grid([Column(cells) for cells in table.columns])
+    return _read_ragged(_repair_quotes(data, separator) if has_quotes else data, separator, width, widest)
+
+
+def _grid(columns: list[Column], fields: np.ndarray | None = None) -> Grid:
+    return Grid(columns, np.arange(1, len(columns[0]) + 1), range(1, len(columns) + 1), fields)
+
+
+def _count_lines(data: bytes) -> int:
+    end = b"\n" if b"\n" in data else b"\r"
+    octets = np.frombuffer(data, np.uint8)
+    blocks = (octets[at : at + _SAMPLE_BYTES] for at in range(0, len(data), _SAMPLE_BYTES))
+    return sum(int(np.count_nonzero(block == end[0])) for block in blocks) + (not data.endswith(end))
+
+
+def _parse(
+    data: bytes, separator: str, width: int, has_quotes: bool, odd_rows: list | None = None
+) -> pa.Table:
+    """Every cell as text. Rows of another width are an error, unless `odd_rows` is there to collect them."""
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        assert odd_rows is not None
+        odd_rows.append(row)
+        return "skip"
+
+    names = [str(at) for at in range(width)]
+    careful = odd_rows is not None  # Only a single thread knows row numbers, and one block fits any row.
+    return pyarrow.csv.read_csv(
+        pa.py_buffer(data),
+        pyarrow.csv.ReadOptions(
+            column_names=names,
+            use_threads=not careful,
+            block_size=16 * _BLOCK_BYTES if careful else _BLOCK_BYTES,
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=has_quotes,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside if careful else None,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
+
+
+def _read_ragged(data: bytes, separator: str, width: int, widest: int) -> Grid:
+    """Read rows of any width. Fields past the widest of the first rows share one last column."""
+    odd_rows: list[pyarrow.csv.InvalidRow] = []
+    try:
+        table = _parse(data + b"\n", separator, width, True, odd_rows)
+        records = [next(csv.reader([row.text], delimiter=separator)) for row in odd_rows]
+    except (pa.ArrowInvalid, csv.Error):
+        raise RegcoreError(
+            "A line of this file is far too long for a row of a table. Check its format."
+        ) from None
+    if not records:
+        return _grid([Column(cells) for cells in table.columns])
+    total = len(table) + len(records)
+    check_size(total, widest, HEAD_ROWS)
+    is_odd = np.zeros(total, bool)
+    is_odd[[row.number - 1 for row in odd_rows]] = True
+    order = np.where(is_odd, len(table) + np.cumsum(is_odd), np.cumsum(~is_odd)) - 1
+    fields = np.full(total, width)
+    fields[is_odd] = [len(record) for record in records]
+    columns = []
+    for at in range(min(fields.max(), widest + 1)):
+        end = at + 1 if at < widest else None
+        odd = text_column(["".join(record[at:end]) for record in records]).cells
+        regular = table.column(at).chunks if at < width else [pa.nulls(len(table), pa.string())]
+        columns.append(Column(pa.chunked_array([*regular, *odd.chunks]).take(order)))
+    return _grid(columns, fields)
+
+
+def _repair_quotes(data: bytes, separator: str) -> bytes:
+    """Drop the spaces before a quoted field, and make a quote that never closes its field plain text."""
+    breaks = re.escape(separator.encode()) + rb"\r\n"
+    spaces = b"" if separator == " " else rb" *+"
+    field = rb"(?<![^%b])%b(?:(%b)(?=%b(?![^%b]))|(\"[^%b]*))" % (
+        breaks,
+        spaces,
+        _QUOTED,
+        spaces,
+        breaks,
+        breaks,
+    )
+    return re.sub(field, lambda found: found[1] or b'"%b"' % found[2].replace(b'"', b'""'), data)
+
+
+def _records(sample: str, separator: str) -> list[list[str]]:
+    """The first rows that are not blank."""
+    lines = io.StringIO(sample, newline=None)
+    rows = csv.reader(
+        (line.strip(" \n") + "\n" for line in lines), delimiter=separator, skipinitialspace=True
+    )
+    records: list[list[str]] = []
+    with suppress(csv.Error):  # A cell too long for this reader ends the sample.
+        records.extend(islice(filter(None, rows), HEAD_ROWS))
+    return records
+
+
+def _choose_separator(sample: str) -> str:
+    """The one that gives most rows the same width, and leaves fewest other separators inside cells."""
+    scores = {separator: _score(sample, separator) for separator in _SEPARATORS if separator in sample}
+    best = max(scores, key=scores.__getitem__, default=",")
+    lines = [line for line in sample.splitlines()[:HEAD_ROWS] if line.strip()]
+    if lines[1:] and "," not in lines[0] and all(map(_is_number, lines[1:])) and best == ",":
+        return ";" if "," in sample else ","  # One column, in which a comma is part of a number.
+    if scores.get(best, 0) < 0.5 and _score(sample, " ") > 0.7:
+        cells = [cell for row in _records(sample, " ") for cell in row]
+        if (
+            len({len(row) for row in _records(sample, " ")[-20:]}) <= 2
+            and sum(map(_is_number, cells)) > len(cells) / 3
+        ):
+            return " "
+    return best
+
+
+def _score(sample: str, separator: str) -> float:
+    rows = _records(sample, separator)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0.0
+    width, count = widths.most_common(1)[0]
+    cells = [cell for row in rows[:: 1 + len(rows) * width // 500] for cell in row]
+    other = re.compile("[" + _SEPARATORS.replace(separator, "") + '"]')
+    unsplit = sum(bool(other.search(cell)) and not _is_number(cell) for cell in cells)
+    return (count + widths.total()) / (2 * len(rows)) * (1 - 0.5 * unsplit / len(cells))
+
+
+def _is_number(cell: str) -> bool:
+    return spelling(shape_of(cell)) is not None
