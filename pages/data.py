@@ -1,1 +1,140 @@
-"""The Data page."""
+"""Was my file read as I meant it, and what is in it?"""
+
+import pandas as pd
+import streamlit as st
+
+from pages.parts.reading import (
+    add_filter,
+    choose_sheet,
+    choose_type,
+    describe,
+    reading_options,
+    settle_doubts,
+    show_filters,
+)
+from pages.parts.selection import show_selection
+from pages.parts.session import workspace
+from pages.parts.show import lazy_tabs, literal, show_chart, show_notices
+from regcore.charts.columns import correlation_map, target_chart
+from regcore.notices import RegcoreError, counted
+from regcore.tables.profile import ColumnProfile, profile
+from regcore.tables.summaries import BARS, correlations, distribution
+
+KINDS = {"number": "Number", "date": "Date", "category": "Category", "yes-no": "Two values"}
+PREVIEW_CELLS = 50_000
+ROW_HEIGHT = 35
+
+work = workspace()
+
+
+def summary(column: ColumnProfile) -> dict:
+    heights, words = distribution(column)
+    note = (
+        "Empty"
+        if not heights and not words
+        else "Constant"
+        if column.is_constant
+        else "ID-like" * column.is_id
+    )
+    return {
+        "Column": column.name,
+        "Type": "Text" if column.is_id and not column.is_numeric else KINDS[column.kind],
+        "Missing": column.missing,
+        "Distinct": column.distinct,
+        "Distribution": heights and heights + [0] * (BARS - len(heights)),
+        "Values": words,
+        "Note": note,
+    }
+
+
+def show_overview() -> None:
+    table = work.table
+    shown = min(len(table.frame), max(100, PREVIEW_CELLS // table.frame.shape[1]))
+    preview = table.frame.iloc[:shown].set_axis(table.row_numbers[:shown])
+    formats = {"_index": st.column_config.NumberColumn("Row", format="%d")}
+    for name, days in preview.select_dtypes("datetime").items():
+        if days.dt.normalize().equals(days):
+            formats[name] = st.column_config.DateColumn(format="YYYY-MM-DD")
+    plain = preview.astype(dict.fromkeys(preview.select_dtypes("category"), "str"))
+    st.dataframe(
+        plain,
+        column_config=formats,
+        height=2 + ROW_HEIGHT * (1 + min(shown, 6)),
+        placeholder="",
+        key="preview",
+    )
+    if shown < len(table.frame):
+        st.caption(f"The first {shown:,} rows. The figures below cover all {len(table.frame):,}.")
+
+    columns = work.remember("column summaries", lambda: pd.DataFrame(map(summary, profile(table).values())))
+    counts = st.column_config.NumberColumn(format="localized", width="small")
+    st.dataframe(
+        columns if columns["Note"].any() else columns.drop(columns="Note"),
+        hide_index=True,
+        height=3 + ROW_HEIGHT * (1 + min(len(columns), 20)),
+        column_config={
+            "Missing": counts,
+            "Distinct": counts,
+            "Distribution": st.column_config.BarChartColumn(y_min=0, width=150),
+            "Note": st.column_config.TextColumn(
+                help="Such columns are left out of the first choice of features."
+            ),
+        },
+        key="column_summaries",
+    )
+
+
+def show_target() -> None:
+    table, spec = work.table, work.spec
+    columns, target = profile(table), spec.target_column
+    others = [name for name in dict.fromkeys([*spec.feature_columns, *columns]) if name != target]
+    if not others:
+        raise RegcoreError("The data has only one column, so there is nothing to set it against.")
+    name = st.selectbox(f"{literal(target)} against", others, width=320, key="against")
+    figure = work.remember(
+        ("against", target, name), lambda: target_chart(table, columns[target], columns[name])
+    )
+    show_selection(
+        show_chart(figure, "target_chart", alt=f"{target} against {name}", selectable=True), "picked"
+    )
+
+
+def show_correlations() -> None:
+    table, target = work.table, work.spec.target_column
+    matrix, rows = work.remember(
+        ("correlations", target), lambda: correlations([*profile(table).values()], target)
+    )
+    show_chart(correlation_map(matrix), "correlation_map", alt="Correlations between the columns")
+    sample = f" From a random sample of {rows:,} rows." if rows < len(table.frame) else ""
+    closest = f" Shown are the {len(matrix) - 1} columns closest to {literal(target)}." * (target in matrix)
+    st.caption(
+        f"1 means rising together on a straight line, −1 the opposite, and 0 neither.{closest}{sample}"
+    )
+
+
+try:
+    whole = work.unfiltered
+except RegcoreError as refusal:
+    st.subheader("This file could not be read", anchor=False)
+    st.error(literal(refusal), icon=":material/error:")
+    with st.container(border=True):
+        reading_options(None)
+else:
+    assert whole.reading
+    rows, width = whole.frame.shape
+    st.subheader(f"{counted(rows, 'row')} and {counted(width, 'column')}", anchor=False)
+    st.caption(literal(f"{work.source.title} · {describe(whole.reading)}"))
+    with st.container(horizontal=True):
+        choose_sheet(whole.reading)
+        with st.popover("Reading options", icon=":material/tune:"), st.container(width=460):
+            reading_options(whole.reading)
+        with st.popover("Column types", icon=":material/abc:"), st.container(width=300):
+            choose_type(whole)
+        with st.popover("Filter rows", icon=":material/filter_alt:"), st.container(width=340):
+            add_filter(whole)
+    show_filters()
+    show_notices(work.table.notices)
+    settle_doubts(whole.reading)
+    lazy_tabs(
+        {"Overview": show_overview, "Target": show_target, "Correlations": show_correlations}, "data_tabs"
+    )
