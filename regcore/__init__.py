@@ -1,3 +1,33 @@
-"""A regression workbench for spreadsheets."""
+"""A regression workbench for spreadsheets.
 
-from regcore.tables.read import read_table as read_table
+Each public name is imported on first use, so that the app and the command start quickly.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "regcore.notices": ["Notice", "RegcoreError", "Severity"],
+    "regcore.tables.table": ["Table"],
+    "regcore.tables.options": ["ReadOptions"],
+    "regcore.tables.read": ["read_table"],
+    "regcore.design.terms": ["Category", "Interaction", "Log", "Polynomial"],
+    "regcore.design.spec": ["Clustered", "ElasticNet", "Lasso", "Penalty", "Ridge"],
+    "regcore.design.solver_settings": ["GradientDescent"],
+    "regcore.solvers.solution": ["Status"],
+    "regcore.model": ["Model"],
+    "regcore.fitting": ["Fit", "fit"],
+    "regcore.estimators": ["LinearRegression", "LogisticRegression"],
+}
+_HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
+__all__ = list(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'regcore' has no attribute {name!r}")
+    return getattr(import_module(_HOME_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -16,6 +16,7 @@ class Limits:
     max_unpack_ratio: int = 200
     max_coefficients: int = 5_000
     max_degree: int = 12
+    max_solver_seconds: int = 60
 
 
 def _from_environment() -> Limits:

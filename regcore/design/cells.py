@@ -1,0 +1,99 @@
+"""A table's columns as plain arrays: numbers as float64, dates as days, categories as codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from regcore.notices import RegcoreError, named, quoted
+
+Kind = Literal["number", "date", "category"]
+_EPOCH, _DAY = pd.Timestamp(0).as_unit("s"), pd.Timedelta(days=1).as_unit("s")
+
+
+@dataclass(frozen=True)
+class Categories:
+    """`codes` index `labels`, and -1 is a missing value. `numeric` labels sort by value."""
+
+    codes: np.ndarray
+    labels: Sequence[str]
+    numeric: bool = False
+
+    def __getitem__(self, rows: np.ndarray) -> "Categories":
+        return Categories(self.codes[rows], self.labels, self.numeric)
+
+    def counts(self) -> dict[str, int]:
+        """Rows per label, for the labels that occur, in order of code point or value."""
+        totals: dict[str, int] = {}
+        tally = np.bincount(self.codes[self.codes >= 0], minlength=len(self.labels))
+        for label, count in zip(self.labels, tally.tolist(), strict=True):
+            if count:
+                totals[label] = totals.get(label, 0) + count
+        return {label: totals[label] for label in sorted(totals, key=float if self.numeric else None)}
+
+    def index_in(self, levels: Sequence[str], missing: int = -1) -> np.ndarray:
+        """Each row's position in `levels`, or -1."""
+        position = {level: index for index, level in enumerate(levels)}
+        lookup = [*(position.get(label, -1) for label in self.labels), missing]
+        return np.array(lookup, np.int32).take(self.codes)
+
+
+Cells = np.ndarray | Categories
+
+
+def column_of(frame: pd.DataFrame, name: str) -> pd.Series:
+    if name not in frame.columns:
+        alike = get_close_matches(name, list(frame.columns), n=1)
+        hint = f"Did you mean {quoted(alike[0])}?" if alike else f"The columns are {named(frame.columns)}."
+        raise RegcoreError(f"There is no column named {quoted(name)}. {hint}")
+    column = frame[name]
+    return column.infer_objects() if column.dtype == object else column
+
+
+def kind_of(column: pd.Series) -> Kind:
+    return "number" if column.dtype.kind in "fium" else "date" if column.dtype.kind == "M" else "category"
+
+
+def level_label(value: object) -> str:
+    """A category's text. The numbers 3 and 3.0 are one category, "3"."""
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
+
+
+def read(column: pd.Series, kind: Kind) -> Cells:
+    return read_categories(column) if kind == "category" else read_numbers(column, kind)
+
+
+def read_categories(column: pd.Series) -> Categories:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, values = column.array.codes, column.dtype.categories
+    else:
+        codes, values = pd.factorize(column)
+    return Categories(codes, [level_label(value) for value in values.tolist()], values.dtype.kind in "fiu")
+
+
+def read_numbers(column: pd.Series, kind: Kind = "number") -> np.ndarray:
+    """Dates count days from 1970. Text that is no number comes back infinite: unusable, but not missing."""
+    if kind_of(column) == "category":
+        cells = column.astype(object)
+        if kind == "date":
+            parsed = pd.to_datetime(cells, errors="coerce", format="ISO8601", utc=True)
+        else:
+            parsed = pd.to_numeric(cells, errors="coerce").astype(float)
+        return np.where(parsed.isna() & column.notna(), np.inf, read_numbers(parsed))
+    if column.dtype.kind == "M":
+        column = column.dt.tz_localize(None) - _EPOCH
+    if column.dtype.kind == "m":
+        column = column / _DAY
+    if column.dtype == np.float64:
+        return column.to_numpy()
+    return column.to_numpy(np.float64, na_value=np.nan)
+
+
+def as_dates(days: np.ndarray) -> pd.DatetimeIndex:
+    """The inverse of reading dates as numbers, to the second."""
+    return pd.to_datetime(np.round(np.asarray(days, float) * 86_400), unit="s")

@@ -1,0 +1,93 @@
+"""A cache-sized run of the design matrix's rows, and the algebra on it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Indicators(NamedTuple):
+    """The columns of a category: row i holds values[i] (1 if None) in column at[codes[i]], and zeros.
+
+    A level without a column, such as the baseline, points one past the last column.
+    """
+
+    codes: np.ndarray
+    at: np.ndarray
+    values: np.ndarray | None
+
+    def scaled(self, by: np.ndarray | None) -> np.ndarray | None:
+        return by if self.values is None else self.values if by is None else self.values * by
+
+    def totals(self, of: np.ndarray | None) -> np.ndarray:
+        return np.bincount(self.codes, of, len(self.at))
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """`dense` holds one matrix column in each of its rows; `dense_at` says which."""
+
+    rows: slice | np.ndarray
+    width: int
+    dense: np.ndarray
+    dense_at: np.ndarray
+    groups: list[Indicators]
+
+    def times(self, coefficients: np.ndarray) -> np.ndarray:
+        """X b"""
+        product = coefficients[self.dense_at] @ self.dense
+        for group in self.groups:
+            product += group.scaled(np.append(coefficients, 0)[group.at].take(group.codes))
+        return product
+
+    def transposed_times(self, vector: np.ndarray) -> np.ndarray:
+        """X' v"""
+        product = np.zeros(self.width + 1)
+        product[self.dense_at] = self.dense @ vector
+        for group in self.groups:
+            product[group.at] = group.totals(group.scaled(vector))
+        return product[:-1]
+
+    def gram(self, weights: np.ndarray | None = None) -> np.ndarray:
+        """X' W X"""
+        root = None if weights is None else np.sqrt(weights)
+        dense = self.dense if root is None else self.dense * root
+        square = dense @ dense.T
+        if not self.groups:
+            return square
+        if root is not None:
+            dense *= root
+        gram = np.zeros((self.width + 1, self.width + 1))
+        for index, group in enumerate(self.groups):
+            for position, column in zip(self.dense_at, dense, strict=True):
+                gram[position, group.at] = group.totals(group.scaled(column))
+            for earlier in self.groups[:index]:
+                shape = len(earlier.at), len(group.at)
+                pairs = earlier.codes * shape[1] + group.codes
+                table = np.bincount(pairs, earlier.scaled(group.scaled(weights)), shape[0] * shape[1])
+                gram[np.ix_(earlier.at, group.at)] = table.reshape(shape)
+        gram += gram.T
+        gram[np.ix_(self.dense_at, self.dense_at)] = square
+        for group in self.groups:
+            gram[group.at, group.at] = group.totals(group.scaled(group.scaled(weights)))
+        return gram[:-1, :-1]
+
+    def indicator_variances(self, covariance: np.ndarray) -> np.ndarray:
+        """What the categories add to each row's x' C x. `covariance` has a last row and column of zeros."""
+        total = np.zeros(self.dense.shape[1])
+        for index, group in enumerate(self.groups):
+            with_dense = covariance[np.ix_(group.at, self.dense_at)].take(group.codes, axis=0)
+            cross = np.einsum("ij,ji->i", with_dense, self.dense)
+            for earlier in self.groups[:index]:
+                table = covariance[np.ix_(earlier.at, group.at)]
+                cross += earlier.scaled(table.take(earlier.codes * len(group.at) + group.codes))
+            total += group.scaled(2 * cross + group.scaled(covariance[group.at, group.at].take(group.codes)))
+        return total
+
+    def to_array(self) -> np.ndarray:
+        count = self.dense.shape[1]
+        columns = np.zeros((self.width + 1, count))
+        columns[self.dense_at] = self.dense
+        for group in self.groups:
+            columns[group.at[group.codes], np.arange(count)] = 1 if group.values is None else group.values
+        return columns[:-1].T

@@ -1,0 +1,120 @@
+"""Gradient descent: an update rule times a batch size, in standardised or original coordinates."""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from regcore.design.solver_settings import GradientDescent
+from regcore.notices import RegcoreError
+from regcore.solvers.driver import Step
+from regcore.solvers.objective import Objective
+from regcore.solvers.optimum import Optimum
+
+_RMSPROP_MEMORY, _ADAM_MEMORY, _GUARD = 0.9, 0.999, 1e-8
+# A small batch's step costs far less than the loss on all rows, which is therefore taken less often.
+_ROWS_PER_UNRECORDED_STEP = 2_000
+
+
+def update_rule(settings: GradientDescent) -> Callable[[np.ndarray], np.ndarray]:
+    """A function from each gradient in turn to the move, which is then multiplied by the rate and subtracted."""
+    carried, steps = settings.momentum, 0
+    velocity: np.ndarray | float = 0.0
+    squares: np.ndarray | float = 0.0
+
+    def momentum(gradient: np.ndarray) -> np.ndarray:
+        nonlocal velocity
+        velocity = carried * velocity + gradient
+        return velocity
+
+    def scaled(gradient: np.ndarray, memory: float) -> np.ndarray:
+        nonlocal squares
+        squares = memory * squares + (1 - memory) * gradient**2
+        return np.sqrt(squares)
+
+    def adam(gradient: np.ndarray) -> np.ndarray:
+        nonlocal steps
+        steps += 1
+        mean = momentum(gradient) * (1 - carried) / (1 - carried**steps)
+        return mean / (scaled(gradient, _ADAM_MEMORY) / np.sqrt(1 - _ADAM_MEMORY**steps) + _GUARD)
+
+    rules: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+        "plain": lambda gradient: gradient,
+        "momentum": momentum,
+        "nesterov": lambda gradient: gradient + carried * momentum(gradient),
+        "rmsprop": lambda gradient: gradient / (scaled(gradient, _RMSPROP_MEMORY) + _GUARD),
+        "adam": adam,
+    }
+    return rules[settings.update]
+
+
+def basis_of(optimum: Optimum, standardize: bool) -> np.ndarray:
+    """The matrix that takes a run's own coordinates to working coefficients."""
+    if standardize:
+        return optimum.problem.standardizer
+    return solve_triangular(optimum.to_original, np.eye(len(optimum.to_original)))
+
+
+def greatest_hessian(optimum: Optimum, basis: np.ndarray) -> np.ndarray:
+    """The loss's curvature in a run's coordinates: exact for least squares, an upper bound for logistic."""
+    problem = optimum.problem
+    bound = problem.moments.gram * problem.family.greatest_curvature / problem.total_weight
+    return basis.T @ (bound + np.diag(problem.ridge)) @ basis
+
+
+def automatic_rate(optimum: Optimum, settings: GradientDescent) -> float:
+    problem, basis = optimum.problem, basis_of(optimum, settings.standardize)
+    curvatures = np.linalg.eigvalsh(greatest_hessian(optimum, basis))
+    steepest, flattest = curvatures[-1], max(curvatures[0], 0)
+    if settings.update in ("rmsprop", "adam"):
+        # These move each coefficient by about the rate, so it follows the distance to go.
+        loss = problem.evaluate(np.zeros(len(basis))).loss
+        return float((0.05 if settings.update == "adam" else 0.005) * np.sqrt(2 * loss / steepest))
+    if (settings.batch_size or problem.design.rows) < problem.design.rows:
+        rate = 0.1 / (steepest + curvatures.sum() / settings.batch_size)
+        return float(rate if settings.update == "plain" else rate * (1 - settings.momentum))
+    return float(
+        min(2 / (steepest + flattest), 1.9 / steepest) if settings.update == "plain" else 1 / steepest
+    )
+
+
+def descent_steps(objective: Objective, settings: GradientDescent, rate: float) -> Iterator[Step]:
+    problem, random = objective.problem, np.random.default_rng(settings.seed)
+    basis, rows = basis_of(objective.optimum, settings.standardize), problem.design.rows
+    coefficients = _start(objective.optimum, settings, basis, random)
+    size, update = min(settings.batch_size or rows, rows), update_rule(settings)
+    batches = _batches(rows, size, random)
+    every = 1 if problem.family.quadratic else max(1, min(rows // size, rows // _ROWS_PER_UNRECORDED_STEP))
+    seen = 0
+    for step in count():
+        if step % every == 0 or step == settings.max_steps:
+            point = objective.evaluate(coefficients)
+            gradient = point.gradient @ basis
+            yield Step(step, coefficients, point.loss, objective.gap, gradient, seen / rows)
+        if size < rows:
+            gradient = problem.batch_gradient(coefficients, batch := next(batches)) @ basis
+        seen += len(batch) if size < rows else rows
+        coefficients = coefficients - basis @ (rate / (1 + settings.decay * step) * update(gradient))
+
+
+def _start(
+    optimum: Optimum, settings: GradientDescent, basis: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    if settings.start == "zeros":
+        return np.zeros(len(basis))
+    if settings.start == "random":
+        return basis @ random.standard_normal(len(basis))
+    if len(settings.start) != len(basis):
+        raise RegcoreError(
+            f"The start has {len(settings.start)} values, but the model has {len(basis)} coefficients. "
+            "Give one for each, the intercept first."
+        )
+    return solve_triangular(optimum.to_original, np.array(settings.start, float))
+
+
+def _batches(rows: int, size: int, random: np.random.Generator) -> Iterator[np.ndarray]:
+    """Every row once per pass, in a new order each time."""
+    while True:
+        order = random.permutation(rows)
+        yield from (order[start : start + size] for start in range(0, rows, size))

@@ -1,0 +1,85 @@
+"""Firth's fit, which stays finite under separation: it maximises log L + log det(X'WX) / 2."""
+
+from dataclasses import dataclass, fields
+from itertools import islice
+
+import numpy as np
+
+from regcore.design.triangle import cholesky, inverted
+from regcore.solvers.directions import Evaluate, QuasiNewton, descend
+from regcore.solvers.problem import Point, Problem
+
+_ROUNDS, _STEPS_PER_ROUND = 40, 12
+
+
+@dataclass(frozen=True, eq=False)
+class FirthProblem(Problem):
+    """`background` is information from rows that are not in the design, taken as constant."""
+
+    background: np.ndarray | float = 0.0
+
+    @classmethod
+    def of(cls, problem: Problem) -> "FirthProblem":
+        parts = {field.name: getattr(problem, field.name) for field in fields(Problem)}
+        return cls(**parts | {"design": problem.design.in_memory()})
+
+    def evaluate(self, coefficients: np.ndarray, hessian: bool = False) -> Point:
+        """The Hessian is the likelihood's, which the penalty changes little."""
+        score = self.design.times(coefficients)
+        losses, slopes = self.family.loss_and_slope(score, self.target)
+        curvature = self.weighted(self.family.curvature(score))
+        # Under separation most rows are so certain that they carry no information.
+        telling = np.flatnonzero(curvature > 1e-25 * curvature.max(initial=0))
+        few = 0 < len(telling) < len(score) // 4 and len(score) > 5_000
+        design, rows = (self.design.take(telling), telling) if few else (self.design, slice(None))
+        information = design.gram(curvature[rows]) + self.background
+        if (triangle := cholesky(information)) is None:
+            return Point(coefficients, np.inf, np.zeros_like(coefficients), information)
+        leverage = curvature[rows] * design.variances(inverted(triangle))
+        slopes = self.weighted(slopes)
+        slopes[rows] += leverage * (self.family.mean(score[rows]) - 0.5)
+        loss = self.weighted(losses).sum() - np.log(np.diag(triangle)).sum()
+        total = self.total_weight
+        return Point(
+            coefficients, loss / total, self.design.transposed_times(slopes) / total, information / total
+        )
+
+    def batch_gradient(self, coefficients: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The penalty is no sum over rows, so its gradient is always taken in full."""
+        penalty = self.evaluate(coefficients).gradient - super().evaluate(coefficients).gradient
+        return super().batch_gradient(coefficients, rows) + penalty
+
+
+def minimise(
+    evaluate: Evaluate,
+    start: np.ndarray,
+    tolerance: float,
+    fixed: np.ndarray | None = None,
+    relative_to: float = np.inf,
+) -> tuple[Point, bool]:
+    """Descend until the loss left to gain is within `tolerance`, leaving `fixed` @ coefficients as at the start.
+
+    The tolerance grows with the square of the loss above `relative_to`: a vast likelihood ratio needs few digits.
+    """
+    point = evaluate(start)
+    for _ in range(_ROUNDS):
+        if not np.isfinite(point.loss):
+            break
+        inverse = inverse_information(point)
+        if fixed is not None:
+            along = inverse @ fixed.T
+            inverse = inverse - along @ np.linalg.solve(fixed @ along, along.T)
+        direction, first = QuasiNewton(inverse), point
+        for point in islice(descend(evaluate, first, direction), _STEPS_PER_ROUND):
+            if abs(point.gradient @ direction(point)) <= tolerance * max(1, point.loss - relative_to) ** 2:
+                return point, True
+        if point is first:
+            break
+    return point, False
+
+
+def inverse_information(point: Point) -> np.ndarray:
+    assert point.hessian is not None
+    lengths = np.sqrt(np.diag(point.hessian))
+    scale = np.outer(lengths, lengths)
+    return np.linalg.inv(point.hessian / scale) / scale

@@ -1,0 +1,133 @@
+"""The default for linear models: solve from X'X, then refine as far as an estimate of the error calls for."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from regcore.design.chunk import Chunk
+from regcore.design.encoding import Encoding
+from regcore.design.matrix import Product
+from regcore.design.threads import in_parallel
+from regcore.solvers.compensated import Pair, exact_sum, multiply, summable
+from regcore.solvers.problem import Problem
+
+_EPSILON = np.finfo(float).eps
+_ERROR_ALLOWED = 2e-11
+_CELLS_REFINED_ANYWAY = 30_000
+_CELLS_AT_A_TIME = 30_000
+_REFINEMENTS = 8
+
+
+class LeastSquares(NamedTuple):
+    working: np.ndarray
+    original: np.ndarray
+    residual_squares: float
+    root: np.ndarray
+
+
+def least_squares(problem: Problem, encoding: Encoding, to_original: np.ndarray) -> LeastSquares:
+    gram, cross, squares, origin = problem.moments
+    design = problem.design
+    root = problem.inverse_root(origin, gram)
+    explained = cross @ root
+    moved = root @ explained
+    working, left = origin + moved, squares - explained @ explained
+
+    if design.rows * (len(design.dense) + len(design.groups)) > _CELLS_REFINED_ANYWAY:
+        accurate = _error_test(problem, root, to_original)
+        # Rounding in X'X and X'y is in proportion to the target and to each column's part in it.
+        signal = np.sqrt(squares + np.diag(gram) @ moved**2)
+        if left > 1e-4 * signal**2 and accurate(working, left, signal):
+            return LeastSquares(working, to_original @ working, left, root)
+        # Working from residuals, what rounds is the residuals, and the signal only row by row.
+        gradient, left = _residual_sums(problem, moved)
+        working = working + root @ (gradient @ root)
+        if left > 1e-14 * signal**2 and accurate(working, left, np.sqrt(left + signal**2 / 100)):
+            return LeastSquares(working, to_original @ working, left, root)
+
+    refined: Pair = exact_sum(origin, moved)
+    for _ in range(_REFINEMENTS):
+        gradient, left = _exact_residual_sums(problem, refined)
+        explained = gradient @ root
+        step = root @ explained
+        refined, left = exact_sum(refined[0], refined[1] + step), max(left - explained @ explained, 0)
+        # The next step would be smaller than this one by the accuracy of `root`, which is 1e-8 or better.
+        if (np.abs(to_original) @ np.abs(step) <= 1e-8 * np.abs(to_original @ refined[0])).all() and (
+            explained @ explained <= 1e-6 * left or left <= (_EPSILON**2) ** 2 * squares
+        ):
+            break
+    exact = [Fraction(high) + Fraction(low) for high, low in zip(*refined, strict=True)]
+    original = [Fraction(0)] * design.width
+    for row, column, weight in encoding.expansion(Fraction):
+        original[row] += weight * exact[column]
+    return LeastSquares(refined[0], np.array(original, float), left, root)
+
+
+def _error_test(problem: Problem, root: np.ndarray, to_original: np.ndarray) -> Callable[..., bool]:
+    """Whether the coefficients as reported survive a rounding of `size` in the target's length."""
+    rows, width = problem.design.rows, problem.design.width
+    mapped = to_original @ root
+    sensitivity = np.linalg.norm(mapped @ root.T * np.sqrt(np.diag(problem.moments.gram)), axis=1)
+
+    def accurate(working: np.ndarray, residual_squares: float, size: float) -> bool:
+        error = _EPSILON * (4 * sensitivity * size + np.abs(to_original) @ np.abs(working))
+        estimate = np.abs(to_original @ working)
+        standard_error = np.linalg.norm(mapped, axis=1) * np.sqrt(residual_squares / (rows - width))
+        # Noise leaves some estimates near zero, with no digits worth having. Far nearer is no chance.
+        by_chance = estimate > standard_error * 0.01 / width
+        return bool((error <= _ERROR_ALLOWED * np.maximum(estimate, 10 * standard_error * by_chance)).all())
+
+    return accurate
+
+
+def _residual_sums(problem: Problem, moved: np.ndarray) -> list:
+    """X'Wr and r'Wr."""
+
+    def sums(chunk: Chunk) -> tuple:
+        residual = problem.target[chunk.rows] - problem.moments.origin[0] - chunk.times(moved)
+        weighted = problem.weighted(residual, chunk.rows)
+        return chunk.transposed_times(weighted), weighted @ residual
+
+    return problem.design.sum(sums)
+
+
+def _exact_residual_sums(problem: Problem, coefficients: Pair) -> tuple[np.ndarray, float]:
+    """X'Wr and r'Wr in compensated arithmetic, from the table's own values: powers are not rounded first."""
+    design = problem.design
+    products = [*design.dense, *(group.product for group in design.groups)]
+    padded = np.pad(np.array(coefficients), ((0, 0), (0, 1)))
+
+    def sums(rows: slice) -> tuple[Pair, float]:
+        target = problem.target[rows]
+        # One line per dense column and per category: its cells, and the column that each belongs to.
+        cells, at = np.empty((2, len(products), len(target))), np.empty((len(products), len(target)), np.intp)
+        for line, product in enumerate(products):
+            cells[0, line], cells[1, line] = _exact_product(product, rows)
+        at[: len(design.dense)] = design.dense_at[:, None]
+        for line, group in enumerate(design.groups, len(design.dense)):
+            at[line] = group.at[group.codes[rows]]
+        chosen = padded[:, at if design.groups else at[:, :1]]
+        high, low = summable(multiply((cells[0], cells[1]), (chosen[0], chosen[1])), axis=0)
+        rough, error = exact_sum(target, -high.sum(0))
+        residual = exact_sum(rough, error - low.sum(0))
+        weighted = residual if problem.weights is None else multiply(residual, (problem.weights[rows], 0.0))
+        high, low = summable(multiply((cells[0], cells[1]), weighted), axis=1)
+        totals = [np.bincount(at.ravel(), part.ravel(), design.width + 1)[:-1] for part in (high, low)]
+        return (totals[0], totals[1]), weighted[0] @ residual[0]
+
+    total, carried, squares = np.zeros(design.width), np.zeros(design.width), 0.0
+    for (high, low), part in in_parallel(sums, design.slices(max(_CELLS_AT_A_TIME // len(products), 256))):
+        total, error = exact_sum(total, high)
+        carried += error + low
+        squares += part
+    return total + carried, squares
+
+
+def _exact_product(product: Product, rows: slice) -> Pair:
+    result: Pair = (1.0, 0.0)
+    for index, (values, shift) in enumerate(product):
+        factor = exact_sum(values[rows], -shift)
+        result = multiply(result, factor) if index else factor
+    return result

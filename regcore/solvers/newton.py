@@ -1,0 +1,86 @@
+"""The default for everything but plain least squares: Newton's method, from a good start."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from regcore.design.spec import Ridge
+from regcore.design.triangle import cholesky, inverted
+from regcore.solvers.coordinate import QuadraticModel
+from regcore.solvers.directions import QuasiNewton, descend
+from regcore.solvers.problem import Point, Problem
+from regcore.solvers.separation import Separation, find_separation
+
+_STEPS, _PILOT_STEPS, _CHEAP_STEPS = 200, 15, 14
+# The change in scores at which to stop. The last step is still taken, leaving an error of its square.
+_SETTLED = 3e-8
+
+
+def newton_direction(problem: Problem, point: Point) -> np.ndarray:
+    assert point.hessian is not None
+    if not problem.penalty:
+        root = problem.inverse_root(point.coefficients, point.hessian * problem.total_weight)
+        return -root @ (point.gradient @ root) * problem.total_weight
+    if problem.lasso.any() or (triangle := cholesky(point.hessian)) is None:
+        return QuadraticModel(problem, point).solve().step()
+    root = inverted(triangle)
+    return -root @ (point.gradient @ root)
+
+
+def newton_optimum(problem: Problem) -> tuple[Point, bool] | Separation:
+    """The last point, and whether it settled there; or the reason why there is no optimum."""
+    size = _step_size(problem)
+    start = _warm_start(problem, size) if problem.pilot else problem.null_coefficients
+    step, gain = np.zeros(0), np.inf
+    points = descend(partial(problem.evaluate, hessian=True), start, lambda _: step)
+    for count, point in enumerate(islice(points, _STEPS)):
+        step = newton_direction(problem, point)
+        if size(step, point) <= _SETTLED:
+            return point._replace(coefficients=point.coefficients + step), True
+        gain, last_gain = -point.gradient @ step, gain
+        slow = count >= 3 and gain > 0.1 * last_gain
+        if slow and not problem.penalty and (found := find_separation(problem, point.coefficients, step)):
+            return found
+    return point, bool(abs(gain) <= 1e-14 * problem.null_loss)
+
+
+def _step_size(problem: Problem) -> Callable[[np.ndarray, Point], float]:
+    """Measures a step by how far it moves the scores, even those of a rare level."""
+    reach = (problem.pilot or problem).spreads.copy()
+    for group in problem.design.groups:
+        if not group.product:
+            reach[group.at[group.at < len(reach)]] = 1
+    unit = np.sqrt(2 * problem.null_loss) if problem.family.quadratic else 1.0
+    return lambda step, point: (
+        np.abs(step * reach).max() / max(unit, np.abs(point.coefficients * reach).max() / 10)
+    )
+
+
+def _warm_start(problem: Problem, size: Callable[[np.ndarray, Point], float]) -> np.ndarray:
+    """Fit the pilot rows, then step on all rows with the pilot's Hessian, which costs no X'WX.
+
+    This only shortens the way: exact Newton steps on all rows finish the fit.
+    """
+    assert problem.pilot is not None
+    # A slight ridge keeps the pilot finite where its few rows happen to be separated.
+    pilot = replace(problem.pilot, penalty=Ridge(0.01 / problem.pilot.design.rows))
+    vars(pilot)["moments"] = problem.pilot.moments
+    step = np.zeros(0)
+    points = descend(partial(pilot.evaluate, hessian=True), pilot.null_coefficients, lambda _: step)
+    for point in islice(points, _PILOT_STEPS):
+        step = newton_direction(pilot, point)
+        if -point.gradient @ step < 0.1 * pilot.design.width / pilot.design.rows * point.loss:
+            break
+    assert point.hessian is not None
+    direction = QuasiNewton(np.linalg.inv(point.hessian))
+    previous = np.inf
+    for point in islice(descend(problem.evaluate, point.coefficients + step, direction), _CHEAP_STEPS):
+        step = direction(point)
+        current = size(step, point)
+        if current * min(1, current / previous) <= _SETTLED / 3 and previous < np.inf:
+            return point.coefficients + step
+        previous = current
+    return point.coefficients

@@ -1,0 +1,75 @@
+"""The exact answer to a problem: what solver="auto" returns, and what every other solver is scored against."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from time import perf_counter
+
+import numpy as np
+
+from regcore.design.encoding import Encoding
+from regcore.solvers.firth import FirthProblem, minimise
+from regcore.solvers.least_squares import least_squares
+from regcore.solvers.newton import newton_optimum
+from regcore.solvers.problem import Point, Problem
+from regcore.solvers.separation import Separation
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """`problem` is the one that was solved: Firth's, if the classes are separated.
+
+    point: the working coefficients, with the loss and its derivatives there.
+    coefficients: in original units, which `to_original` maps any working coefficients to.
+    """
+
+    problem: Problem
+    point: Point
+    coefficients: np.ndarray
+    to_original: np.ndarray
+    seconds: float
+    reached: bool = True
+    separation: Separation | None = None
+    known_root: np.ndarray | None = None
+
+    @cached_property
+    def root(self) -> np.ndarray:
+        """Times its transpose, this is the inverse of X'WX (plus any ridge), in working coefficients."""
+        if self.known_root is not None:
+            return self.known_root
+        assert self.point.hessian is not None
+        information = self.point.hessian * self.problem.total_weight
+        if not self.problem.penalty:
+            return self.problem.inverse_root(self.point.coefficients, information)
+        # A lasso's zeros are not free to move, and what is left may still be singular.
+        free = (self.point.coefficients != 0) | (self.problem.lasso == 0)
+        basis = self.problem.standardizer[:, free]
+        values, vectors = np.linalg.eigh(basis.T @ information @ basis)
+        kept = values > 1e-12 * values.max(initial=0)
+        return basis @ vectors[:, kept] / np.sqrt(values[kept])
+
+    def digits_of(self, coefficients: np.ndarray) -> float:
+        """How many leading digits the worst of these coefficients, in original units, has right."""
+        problem = self.problem
+        # A coefficient of all but zero is judged against the size at which it would begin to matter.
+        faint = 1e-6 * np.sqrt(2 * problem.null_loss) / problem.spreads
+        with np.errstate(all="ignore"):
+            error = np.abs(coefficients - self.coefficients) / np.maximum(np.abs(self.coefficients), faint)
+            return float(np.clip(np.nan_to_num(-np.log10(error.max()), nan=0), 0, 16))
+
+
+def find_optimum(problem: Problem, encoding: Encoding) -> Optimum:
+    began, to_original = perf_counter(), encoding.to_original()
+    if problem.family.quadratic and not problem.penalty:
+        working, original, squares, root = least_squares(problem, encoding, to_original)
+        total = problem.total_weight
+        point = Point(working, squares / total / 2, np.zeros_like(working), problem.moments.gram / total)
+        return Optimum(problem, point, original, to_original, perf_counter() - began, known_root=root)
+    result, separation = newton_optimum(problem), None
+    if isinstance(result, Separation):
+        problem, separation = FirthProblem.of(problem), result
+        result = minimise(problem.evaluate, problem.null_coefficients, 1e-19 / problem.total_weight)
+    point, reached = result
+    if problem.penalty or separation:
+        point = problem.evaluate(point.coefficients, hessian=True)
+    original = to_original @ point.coefficients
+    return Optimum(problem, point, original, to_original, perf_counter() - began, reached, separation)

@@ -1,0 +1,183 @@
+"""The function that every solver minimises: the weighted mean loss, plus any penalty."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from regcore.design.chunk import Chunk
+from regcore.design.matrix import Design
+from regcore.design.prepare import middle, spaced
+from regcore.design.spec import Penalty
+from regcore.design.triangle import inverse_root
+from regcore.solvers.families import Family
+
+_PILOT_ROWS, _PILOT_ROWS_PER_COLUMN, _PILOT_ROWS_PER_LEVEL = 16_000, 100, 200
+
+
+class Point(NamedTuple):
+    """The loss at some working coefficients. The derivatives leave out a lasso's kink."""
+
+    coefficients: np.ndarray
+    loss: float
+    gradient: np.ndarray
+    hessian: np.ndarray | None = None
+
+
+class Moments(NamedTuple):
+    """X'WX, X'Wy and y'Wy, with y measured from X origin to keep its digits."""
+
+    gram: np.ndarray
+    cross: np.ndarray
+    squares: float
+    origin: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """An intercept, if there is one, is the first column."""
+
+    design: Design
+    target: np.ndarray
+    weights: np.ndarray | None
+    family: Family
+    intercept: bool
+    penalty: Penalty | None = None
+
+    @cached_property
+    def total_weight(self) -> float:
+        return float(self.design.rows if self.weights is None else self.weights.sum())
+
+    def weighted(self, values: np.ndarray, rows: slice | np.ndarray = slice(None)) -> np.ndarray:
+        return values if self.weights is None else values * self.weights[rows]
+
+    @cached_property
+    def moments(self) -> Moments:
+        origin = np.zeros(self.design.width)
+        origin[0] = middle(spaced(self.target, 255)) if self.intercept else 0
+
+        def moments(chunk: Chunk) -> tuple:
+            target = self.target[chunk.rows] - origin[0]
+            weighted = self.weighted(target, chunk.rows)
+            gram = chunk.gram(None if self.weights is None else self.weights[chunk.rows])
+            return gram, chunk.transposed_times(weighted), weighted @ target
+
+        return Moments._make([*self.design.sum(moments), origin])
+
+    @cached_property
+    def means(self) -> np.ndarray:
+        """What centres each column: its mean, but nothing for the intercept or in a model without one."""
+        means = self.moments.gram[0] / self.total_weight * self.intercept
+        means[0] = 0
+        return means
+
+    @cached_property
+    def spreads(self) -> np.ndarray:
+        """Each column's root mean square about `means`."""
+        return np.sqrt(np.maximum(np.diag(self.moments.gram) / self.total_weight - self.means**2, 0))
+
+    @cached_property
+    def standardizer(self) -> np.ndarray:
+        """The matrix that takes coefficients of standardised columns to working ones."""
+        matrix = np.diag(1 / self.spreads)
+        matrix[0] -= self.means / self.spreads
+        return matrix
+
+    @cached_property
+    def ridge(self) -> np.ndarray:
+        """The penalty is sum(ridge * b^2) / 2 + sum(lasso * |b|) in working coefficients."""
+        return self._penalty_weights(2, 1 - self.penalty.l1_ratio if self.penalty else 0)
+
+    @cached_property
+    def lasso(self) -> np.ndarray:
+        return self._penalty_weights(1, self.penalty.l1_ratio if self.penalty else 0)
+
+    def _penalty_weights(self, power: int, share: float) -> np.ndarray:
+        weights = np.zeros(self.design.width)
+        if self.penalty:
+            weights[self.intercept :] = (
+                self.penalty.strength * share * self.spreads[self.intercept :] ** power
+            )
+        return weights
+
+    @cached_property
+    def null_coefficients(self) -> np.ndarray:
+        """The best model without features."""
+        coefficients = np.zeros(self.design.width)
+        if self.intercept:
+            coefficients[0] = self.family.score(self.weighted(self.target).sum() / self.total_weight)
+        return coefficients
+
+    @cached_property
+    def null_loss(self) -> float:
+        losses, _ = self.family.loss_and_slope(self.null_coefficients[:1], self.target)
+        return float(self.weighted(losses).sum() / self.total_weight)
+
+    def evaluate(self, coefficients: np.ndarray, hessian: bool = False) -> Point:
+        sums = (
+            self._from_moments(coefficients)
+            if self.family.quadratic
+            else self._from_rows(coefficients, hessian)
+        )
+        loss, gradient = sums[0] / self.total_weight, sums[1] / self.total_weight
+        curvature = sums[2] / self.total_weight if hessian else None
+        if self.penalty:
+            loss += self.ridge @ coefficients**2 / 2 + self.lasso @ np.abs(coefficients)
+            gradient += self.ridge * coefficients
+            curvature = None if curvature is None else curvature + np.diag(self.ridge)
+        return Point(coefficients, float(loss), gradient, curvature)
+
+    def _from_moments(self, coefficients: np.ndarray) -> list:
+        gram, cross, squares, origin = self.moments
+        moved = coefficients - origin
+        gradient = gram @ moved - cross
+        return [(squares + moved @ (gradient - cross)) / 2, gradient, gram]
+
+    def _from_rows(self, coefficients: np.ndarray, hessian: bool) -> list:
+        def sums(chunk: Chunk) -> tuple:
+            rows, score = chunk.rows, chunk.times(coefficients)
+            loss, slope = self.family.loss_and_slope(score, self.target[rows])
+            gram = chunk.gram(self.weighted(self.family.curvature(score), rows)) if hessian else 0
+            return self.weighted(loss, rows).sum(), chunk.transposed_times(self.weighted(slope, rows)), gram
+
+        return self.design.sum(sums)
+
+    def batch_gradient(self, coefficients: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """An unbiased estimate of the gradient from some of the rows."""
+        chunk = self.design.chunk(rows)
+        _, slope = self.family.loss_and_slope(chunk.times(coefficients), self.target[rows])
+        share = self.total_weight * len(rows) / self.design.rows
+        return chunk.transposed_times(self.weighted(slope, rows)) / share + self.ridge * coefficients
+
+    def inverse_root(self, coefficients: np.ndarray, information: np.ndarray) -> np.ndarray:
+        """The inverse root of X'WX at these coefficients, given that matrix."""
+        return inverse_root(
+            information,
+            self.design,
+            lambda: self.weighted(self.family.curvature(self.design.times(coefficients))),
+        )
+
+    def take(self, positions: np.ndarray) -> Self:
+        weights = None if self.weights is None else self.weights[positions]
+        return replace(
+            self, design=self.design.take(positions), target=self.target[positions], weights=weights
+        )
+
+    @cached_property
+    def pilot(self) -> "Problem | None":
+        """A random part of a large problem, with enough rows of rare classes and levels, weighted to match."""
+        rows = self.design.rows
+        wanted = max(_PILOT_ROWS, _PILOT_ROWS_PER_COLUMN * len(self.design.dense))
+        if self.family.quadratic or self.penalty or rows < 3 * wanted:
+            return None
+        events = self.target.sum()
+        chance = np.where(self.target > 0, wanted / 2 / events, wanted / 2 / (rows - events))
+        for group in self.design.groups:
+            counts = np.maximum(np.bincount(group.codes), 1)
+            np.maximum(chance, (_PILOT_ROWS_PER_LEVEL / counts).take(group.codes), out=chance)
+        positions = np.flatnonzero(np.random.default_rng(0).random(rows, np.float32) < chance)
+        part = self.take(positions)
+        return replace(
+            part, design=part.design.in_memory(), weights=part.weighted(1 / np.minimum(chance[positions], 1))
+        )

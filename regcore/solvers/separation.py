@@ -1,0 +1,68 @@
+"""Separation: a direction in which the likelihood rises for ever, so that it has no maximum.
+
+Newton's method finds it at no cost to other fits. Its steps stop shrinking and point along that direction,
+and the rows then confirm it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regcore.design.encoding import Encoding
+from regcore.design.redundancy import dependencies, rounding_noise
+from regcore.solvers.problem import Problem
+
+# A Newton step moves a separated row's score by about 1 or more, and the others' by ever less.
+_MOVED, _UNMOVED = 1e-2, 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Separation:
+    """Along `direction` the `rows` (a mask) become certain of their true class, and the rest stay as they are."""
+
+    direction: np.ndarray
+    rows: np.ndarray
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.rows.all())
+
+
+def find_separation(problem: Problem, coefficients: np.ndarray, step: np.ndarray) -> Separation | None:
+    design, side = problem.design, 2 * problem.target - 1
+    if (right := side * design.times(coefficients) > 0).all():
+        return Separation(coefficients, right)
+    margins = side * design.times(step)
+    moved = margins > _MOVED
+    if margins.min() < -_UNMOVED or not moved.any():
+        return None
+    if moved.all():
+        return Separation(step, moved)
+    # One far-out row can mimic this. True separation leaves the other rows exactly unmoved.
+    rest = design.take(np.flatnonzero(~moved))
+    flat = dependencies(rest.gram(), rest, None, rounding_noise(rest, rest.rows))
+    direction = sum((step[index] * vector for index, vector in flat.items()), np.zeros(design.width))
+    return Separation(direction, moved) if (side * design.times(direction))[moved].min() > _UNMOVED else None
+
+
+def responsible(separation: Separation, problem: Problem, encoding: Encoding) -> list[str]:
+    """The fewest terms, or for a few separated rows the very coefficients, that do the separating."""
+    direction, positions = separation.direction, np.arange(problem.design.width)
+    sizes = np.abs(direction) * problem.spreads
+    if not separation.complete:
+        # The step itself moves separated rows by 1 or more; what moves far less is rounding or a bystander.
+        involved = np.flatnonzero(sizes > 1e-6 * sizes[problem.intercept :].max())
+        return [encoding.columns[index].label for index in involved if encoding.columns[index].factors]
+    events = problem.target > 0
+
+    def separates(columns: np.ndarray) -> bool:
+        score = problem.design.times(direction * np.isin(positions, columns))
+        return bool(score[events].min() >= score[~events].max() and score.max() > score.min())
+
+    terms = sorted(encoding.terms().items(), key=lambda term: -sizes[term[1]].sum())
+    if alone := [name for name, columns in terms if separates(columns)]:
+        return alone
+    for count in range(2, len(terms)):
+        if separates(np.concatenate([columns for _, columns in terms[:count]])):
+            return [name for name, _ in terms[:count]]
+    return [name for name, _ in terms]
