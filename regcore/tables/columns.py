@@ -1,10 +1,11 @@
 """Giving each column its type, from all of its cells and then from the file's other columns."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ import pyarrow.compute as pc
 from regcore.notices import Notice, Severity, counted, in_rows, named, quoted
 from regcore.tables.categories import as_strings, missing_notice, read_categories
 from regcore.tables.cells import PADDING, Column, Grid, flags
-from regcore.tables.dates import date_layout, dates_from_numbers, read_dates
+from regcore.tables.conventions import Draft, settle_date_order, settle_decimal
+from regcore.tables.dates import DURATION, date_layout, dates_from_numbers, read_dates, read_hours
 from regcore.tables.numbers import are_codes, read_numbers, spelling
 from regcore.tables.options import Reading, ReadOptions
 from regcore.tables.shapes import Parsed, is_missing, shape_of
@@ -23,31 +25,16 @@ from regcore.tables.table import Table
 _SAMPLE = 100
 _THREADED_CELLS = 200_000
 _DATE_NAME = re.compile(r"(?i)dat[eua]|day|fecha|(^|[\W_])dt($|[\W_])")
-_ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-
-
-@dataclass
-class _Typed:
-    """A column on its way to a type. It holds text until `parsed` is set."""
-
-    name: str
-    column: Column
-    rows: np.ndarray
-    wanted: str | None
-    kind: Literal["number", "date", "text"] = "text"
-    parsed: Parsed | None = None
-    markers: list[str] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
 
 
 def type_columns(names: Sequence[str], grid: Grid, options: ReadOptions, reading: Reading) -> Table:
     wanted = dict(options.types)
     columns = [
-        _Typed(name, column, grid.rows, wanted.get(name))
+        Draft(name, column, grid.rows, wanted.get(name))
         for name, column in zip(names, grid.columns, strict=True)
     ]
 
-    def each(work: Callable[[_Typed], Any]) -> list:
+    def each(work: Callable[[Draft], Any]) -> list:
         if len(grid) < 10_000 or len(grid) * len(names) < _THREADED_CELLS:
             return [work(typed) for typed in columns]
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
@@ -56,8 +43,8 @@ def type_columns(names: Sequence[str], grid: Grid, options: ReadOptions, reading
     continental = reading.separator == ";"
     order = options.date_order or ("dmy" if continental else "mdy")
     each(lambda typed: _parse(typed, options, order))
-    decimal, unsure_of_decimal = _settle_decimal(columns, options.decimal, reading.separator)
-    date_order, unsure_of_order = _settle_date_order(columns, options.date_order)
+    decimal, unsure_of_decimal = settle_decimal(columns, options.decimal, reading.separator)
+    date_order, unsure_of_order = settle_date_order(columns, options.date_order)
     markers = {marker for typed in columns for marker in typed.markers}
     values = each(lambda typed: _values(typed, markers))
 
@@ -73,7 +60,7 @@ def type_columns(names: Sequence[str], grid: Grid, options: ReadOptions, reading
     )
 
 
-def _parse(typed: _Typed, options: ReadOptions, order: str) -> None:
+def _parse(typed: Draft, options: ReadOptions, order: str) -> None:
     """Read the column as numbers or as dates, if that is what it holds or what the user asked for."""
     name, column, wanted = typed.name, typed.column, typed.wanted
     if wanted in ("category", "text"):
@@ -92,6 +79,8 @@ def _parse(typed: _Typed, options: ReadOptions, order: str) -> None:
         if is_stored:
             values = np.asarray(column.cells.cast(pa.float64(), safe=False))
             parsed = Parsed(np.where(np.isinf(values), np.nan, values))
+        elif looks == "time":
+            parsed = read_hours(name, column)
         else:
             parsed = read_numbers(name, column, options.decimal or ".", insist=bool(options.decimal))
         if wanted == "date" or (wanted is None and _are_compact_dates(name, parsed.values)):
@@ -124,8 +113,11 @@ def _looks(column: Column) -> str:
         shapes = [shape_of(cell) for cell in rest if not is_missing(cell)]
         if not shapes:
             return "text" if rest else "number"
-    numbers = sum(spelling(shape) is not None for shape in shapes)
-    dates = sum(date_layout(shape) is not None for shape in shapes)
+    counts = Counter(shapes).items()
+    if sum(count for shape, count in counts if DURATION.fullmatch(shape)) > len(shapes) / 2:
+        return "time"
+    numbers = sum(count for shape, count in counts if spelling(shape))
+    dates = sum(count for shape, count in counts if date_layout(shape))
     return "text" if max(numbers, dates) < len(shapes) / 4 else "date" if dates >= numbers else "number"
 
 
@@ -139,7 +131,7 @@ def _are_compact_dates(name: str, values: np.ndarray) -> bool:
     return bool(_DATE_NAME.search(name)) or len(np.unique(known // 100)) > 5
 
 
-def _accept(typed: _Typed, parsed: Parsed) -> None:
+def _accept(typed: Draft, parsed: Parsed) -> None:
     """Keep the reading if the cells it could not read are strays, and report them. Else the column is text."""
     name, column, kind = typed.name, typed.column, typed.kind
     unread = np.isnan(parsed.values)
@@ -187,69 +179,7 @@ def _are_strays(words: list[str], count: int, read: int, values: np.ndarray) -> 
     return read >= 3 and (count <= read / 9 or (count < read and len(words) <= 3))
 
 
-def _settle_decimal(columns: list[_Typed], chosen: str | None, separator: str | None) -> tuple[Any, bool]:
-    """Give columns that hold only the likes of 1,234 the file's decimal mark, or say that none is known."""
-    read = [(typed, typed.parsed) for typed in columns if typed.parsed and typed.kind == "number"]
-    proven = {parsed.convention for _, parsed in read if parsed.proven}
-    used, unsure = [parsed.convention for _, parsed in read if parsed.proven], False
-    for typed, parsed in read:
-        if chosen or parsed.doubtful is None:
-            continue
-        example = typed.column.text[parsed.doubtful].as_py().strip(PADDING)
-        written = "," if "," in shape_of(example) else "."
-        # Beside 987, a cell such as 1,234 is in the thousands: decimals would vary in length.
-        has_hundreds = pc.any(pc.match_substring_regex(typed.column.text, r"^\D*\d{3}\D*$")).as_py()
-        if len(proven) == 1:
-            mark = str(*proven)
-        elif written == "." and separator == "," and not has_hundreds:
-            mark = "."
-        else:
-            is_decimal = (written == "." and separator == ",") or (
-                not has_hundreds and (written == "." or separator == ";")
-            )
-            mark = written if is_decimal else {".": ",", ",": "."}[written]
-            unsure = True
-        used.append(mark)
-        if mark != parsed.convention:
-            parsed.values = read_numbers(typed.name, typed.column, mark).values
-        if unsure and len(proven) != 1 and (written, separator, has_hundreds) != (".", ",", False):
-            message = (
-                f"{quoted(typed.name)} is ambiguous: in {quoted(example)} (row {typed.rows[parsed.doubtful]}), "
-                f"the {'comma' if written == ',' else 'point'} could mark decimals or thousands. It was read as "
-                f"{parsed.values[parsed.doubtful]:.15g}. Choose the decimal mark to confirm or change this."
-            )
-            typed.notices.append(Notice(message, Severity.SERIOUS, typed.name))
-    return chosen or max(used, key=used.count, default=None), unsure
-
-
-def _settle_date_order(columns: list[_Typed], chosen: str | None) -> tuple[Any, bool]:
-    """Give columns that hold only the likes of 03/04/2024 the file's order, or say that none is known."""
-    read = [(typed, typed.parsed) for typed in columns if typed.parsed and typed.kind == "date"]
-    proven = {parsed.convention for _, parsed in read if parsed.proven}
-    agreed = str(*proven) if len(proven) == 1 and proven != {"ymd"} else None
-    unsure = False
-    for typed, parsed in read:
-        if parsed.doubtful is None:
-            continue
-        if agreed:
-            parsed.values = read_dates(typed.name, typed.column, agreed, insist=True).values
-            parsed.convention = agreed
-            continue
-        example = typed.column.text[parsed.doubtful].as_py().strip(PADDING)
-        day = pd.Timestamp(parsed.values[parsed.doubtful])
-        message = (
-            f"{quoted(typed.name)} is ambiguous: {quoted(example)} (row {typed.rows[parsed.doubtful]}) could have "
-            f"the day or the month first. It was read {_ORDER_WORDS[str(parsed.convention)]}"
-            f"{'' if pd.isna(day) else f', as {day.day} {day:%B %Y}'}. Choose the date order to confirm or change this."
-        )
-        typed.notices.append(Notice(message, Severity.SERIOUS, typed.name))
-        # Other doubtful columns follow this one, so that the file has one order.
-        agreed, unsure = parsed.convention, True
-    used = [parsed.convention for _, parsed in read if parsed.convention]
-    return max(used, key=used.count, default=chosen), unsure
-
-
-def _values(typed: _Typed, markers: set[str]) -> Any:
+def _values(typed: Draft, markers: set[str]) -> Any:
     if typed.parsed:
         return typed.parsed.values
     if typed.wanted == "text":

@@ -37,9 +37,11 @@ _WORD = r"(?P<name>[^\W\d_]{3,10})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"'?(?P<year>\d{4}|\d\d)"
 _BREAK = r"(?:,? (?:de |of )?|[-/])"
+_PAST_THE_HOUR = (
+    r":(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,6})\d*)?)?\s?(?:(?P<half>[ap])\.?m\.?)?"
+)
 _CLOCK = (
-    r"(?:(?:T|,? +(?:at )?|:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,6})\d*)?)?"
-    r"\s?(?:(?P<half>[ap])\.?m\.?)? ?(?:Z|UTC|GMT|[ECMP][SD]T|CES?T|BST)?"
+    rf"(?:(?:T|,? +(?:at )?|:)(?P<hour>\d\d?){_PAST_THE_HOUR} ?(?:Z|UTC|GMT|[ECMP][SD]T|CES?T|BST)?"
     r"(?: ?(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?)?"
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
@@ -60,6 +62,7 @@ _PATTERNS = [
         r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日일])?",
     )
 ]
+DURATION = re.compile(rf" *(?P<hour>\d{{1,6}}){_PAST_THE_HOUR} *", re.IGNORECASE)
 _EXCEL_DAY_ZERO = np.datetime64("1899-12-30", "us")
 _NO_DATE = np.datetime64("NaT", "us")
 
@@ -73,8 +76,8 @@ class Layout(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def date_layout(shape: str) -> Layout | None:
-    for pattern in _PATTERNS if len(shape) < 80 else ():
+def date_layout(shape: str, patterns: tuple[re.Pattern, ...] = ()) -> Layout | None:
+    for pattern in (patterns or _PATTERNS) if len(shape) < 80 else ():
         if found := pattern.fullmatch(shape):
             text = {part: value.lower() for part, value in found.groupdict().items() if value}
             name = unicodedata.normalize("NFD", text.get("name", "")).encode("ascii", "ignore").decode()
@@ -86,9 +89,9 @@ def date_layout(shape: str) -> Layout | None:
 class _Parts:
     """The parts of every cell's date, as arrays."""
 
-    def __init__(self, text: pa.ChunkedArray) -> None:
+    def __init__(self, text: pa.ChunkedArray, patterns: tuple[re.Pattern, ...] = ()) -> None:
         self.shapes = Shapes(text)
-        self.layouts = [date_layout(shape) or Layout({}, {}, 0) for shape in self.shapes.shapes]
+        self.layouts = [date_layout(shape, patterns) or Layout({}, {}, 0) for shape in self.shapes.shapes]
 
     def __getitem__(self, part: str) -> np.ndarray:
         return self.shapes.integers([layout.spans.get(part, (0, 0)) for layout in self.layouts])
@@ -99,10 +102,10 @@ class _Parts:
     def says(self, part: str, text: str) -> np.ndarray:
         return self.shapes.spread([layout.text.get(part) == text for layout in self.layouts])
 
-    def clock(self) -> np.ndarray:
+    def clock(self, is_duration: bool = False) -> np.ndarray:
         """The time since midnight, in UTC where a cell gives its offset."""
         hour, minute, second = self["hour"], self["minute"], self["second"]
-        valid = (hour <= 24) & (minute < 60) & (second <= 60)
+        valid = ((hour <= 24) | is_duration) & (minute < 60) & (second <= 60)
         hour = (
             hour + 12 * (self.says("half", "p") & (hour < 12)) - 12 * (self.says("half", "a") & (hour == 12))
         )
@@ -167,6 +170,14 @@ def read_dates(name: str, column: Column, assumed: str, insist: bool = False) ->
     return Parsed(
         readings[order], order, doubtful=int(differing[0]) if len(differing) else None, notices=notices
     )
+
+
+def read_hours(name: str, column: Column) -> Parsed:
+    """Times of day and durations as numbers: 1:30 is 1.5."""
+    parts = _Parts(column.text, (DURATION,))
+    hours = (parts.clock(is_duration=True) / np.timedelta64(1, "h")).astype(float)
+    notice = Notice(f"The times in {quoted(name)} were read as hours: 1:30 is 1.5.", Severity.NOTABLE, name)
+    return Parsed(np.where(parts.width("hour") > 0, hours, np.nan), notices=[notice])
 
 
 def dates_from_numbers(numbers: np.ndarray) -> np.ndarray:

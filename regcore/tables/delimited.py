@@ -17,7 +17,7 @@ from regcore.tables.cells import Column, Grid, check_size, text_column
 from regcore.tables.layout import HEAD_ROWS
 from regcore.tables.numbers import spelling
 from regcore.tables.options import Encoding
-from regcore.tables.shapes import shape_of
+from regcore.tables.shapes import is_missing, shape_of
 
 _SAMPLE_BYTES = 1 << 18
 _BLOCK_BYTES = 1 << 21
@@ -188,31 +188,39 @@ def _records(sample: str, separator: str) -> list[list[str]]:
 
 def _choose_separator(sample: str) -> str:
     """The one that gives most rows the same width, and leaves fewest other separators inside cells."""
-    scores = {separator: _score(sample, separator) for separator in _SEPARATORS if separator in sample}
+    trials = {separator: _trial(sample, separator) for separator in _SEPARATORS if separator in sample}
+    # A character that only the values hold, such as a decimal comma, starts to split a row late: under the names.
+    earliest = min((start for score, start in trials.values() if score > 0.4), default=0)
+    scores = {
+        separator: score * (0.7 if start > earliest else 1) for separator, (score, start) in trials.items()
+    }
     best = max(scores, key=scores.__getitem__, default=",")
     lines = [line for line in sample.splitlines()[:HEAD_ROWS] if line.strip()]
-    if lines[1:] and "," not in lines[0] and all(map(_is_number, lines[1:])) and best == ",":
-        return ";" if "," in sample else ","  # One column, in which a comma is part of a number.
-    if scores.get(best, 0) < 0.5 and _score(sample, " ") > 0.7:
-        cells = [cell for row in _records(sample, " ") for cell in row]
-        if (
-            len({len(row) for row in _records(sample, " ")[-20:]}) <= 2
-            and sum(map(_is_number, cells)) > len(cells) / 3
-        ):
+    if best == "," and lines[1:] and "," not in lines[0]:
+        numbers = [line for line in lines[1:] if not is_missing(line)]
+        if "," in sample and sum(map(_is_number, numbers)) >= 0.9 * len(numbers):
+            return ";"  # One column, in which a comma is part of a number.
+    if scores.get(best, 0) < 0.5 and " " in sample and _trial(sample, " ")[0] > 0.7:
+        rows = _records(sample, " ")
+        cells = [cell for row in rows for cell in row]
+        if len({len(row) for row in rows[-20:]}) <= 2 and sum(map(_is_number, cells)) > len(cells) / 2:
             return " "
     return best
 
 
-def _score(sample: str, separator: str) -> float:
+def _trial(sample: str, separator: str) -> tuple[float, int]:
+    """How well a separator splits the sample, from 0 to 1, and the row from which it does so steadily."""
     rows = _records(sample, separator)
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
-        return 0.0
-    width, count = widths.most_common(1)[0]
-    cells = [cell for row in rows[:: 1 + len(rows) * width // 500] for cell in row]
+    widths = [len(row) for row in rows]
+    split = Counter(width for width in widths if width > 1)
+    if not split:
+        return 0.0, len(rows)
+    width, count = split.most_common(1)[0]
+    start = next((at for at in range(len(rows)) if min(widths[at : at + 3]) >= max(2, width - 1)), len(rows))
+    cells = [cell for row in rows[:: 1 + len(rows) * width // 200] for cell in row]
     other = re.compile("[" + _SEPARATORS.replace(separator, "") + '"]')
     unsplit = sum(bool(other.search(cell)) and not _is_number(cell) for cell in cells)
-    return (count + widths.total()) / (2 * len(rows)) * (1 - 0.5 * unsplit / len(cells))
+    return (count + split.total()) / (2 * len(rows)) * (1 - 0.5 * unsplit / len(cells)), start
 
 
 def _is_number(cell: str) -> bool:

@@ -41,6 +41,10 @@ def _kind(shape: str) -> str:
     return "text" if written is None else "measure" if written.is_measure else "number"
 
 
+def is_value(cell: str) -> bool:
+    return _kind(shape_of(cell)) not in ("text", "missing")
+
+
 class Outline:
     """What a row of data looks like in this file, learnt from its first rows."""
 
@@ -157,6 +161,8 @@ def _header_stack(rows: list[Row], after_gap: list[bool], outline: Outline) -> l
                 stacks[-1].append(at)
             else:
                 stacks.append([at])
+    if len(stacks) == 1 and stacks[0][0] == 0:
+        return stacks[0]
     is_data = [outline.is_data(row) for row in rows]
     best: list[int] = []
     for stack in stacks:
@@ -173,7 +179,8 @@ def _header_stack(rows: list[Row], after_gap: list[bool], outline: Outline) -> l
         ):
             continue
         elif not earlier:
-            best = stack if width >= rival and not outline.is_units(row) else best
+            is_equal = width == rival and (after_gap[start] or len(outline.valued) > 1)
+            best = stack if (width > rival or is_equal) and not outline.is_units(row) else best
         elif (
             width > max(*earlier, rival + (rival > 2 and not rows[best[0]][0])) and any(is_data[start:])
         ) or ((after_gap[start] or not best) and sum(is_data[start:]) > 2 * len(earlier)):

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from regcore.notices import Notice, RegcoreError, Severity, counted, in_rows, listed, quoted
 from regcore.tables.cells import PADDING, Grid, column_letters, flags
-from regcore.tables.header import Header, Outline, Row, find_header, header_at
+from regcore.tables.header import Header, Outline, Row, find_header, header_at, is_value
 
 HEAD_ROWS = 120
 _TAIL_ROWS = 60
@@ -55,7 +55,7 @@ def find_table(grid: Grid, header_row: int | None, separator: str | None) -> tup
 
     body = grid[top + header.body :].noting(*notices)
     if header.names is not None:
-        body = _without_other_headers(body, head[header.names], outline)
+        body = _without_other_headers(body, grid[names_at : names_at + 1], outline)
     body = _without_footer(body, outline)
     if body.fields is not None and grid.fields is not None and len(body):
         named_fields = None if header.names is None else int(grid.fields[names_at])
@@ -117,7 +117,7 @@ def _after_gap(rows: np.ndarray) -> np.ndarray:
 
 def _blank_rows(grid: Grid) -> np.ndarray:
     blank = np.ones(len(grid), bool)
-    for column in sorted(grid.columns, key=lambda column: column.cells.null_count):
+    for column in sorted(grid.columns, key=lambda column: (column.cells.null_count, column.cells.nbytes)):
         suspects = np.flatnonzero(blank)
         if len(suspects) == len(grid):
             blank = ~column.filled()
@@ -134,14 +134,14 @@ def _skipped(what: str, grid: Grid, start: int, end: int, severity: Severity = S
     return Notice(message, severity, rows=rows)
 
 
-def _without_other_headers(body: Grid, names: Row, outline: Outline) -> Grid:
+def _without_other_headers(body: Grid, header: Grid, outline: Outline) -> Grid:
     """Leave out repeats of the header, as on each page of a report, and any other table further down."""
-    named = [at for at, name in enumerate(names) if name]
+    named = [at for at, name in enumerate(header.columns) if not name.text.null_count]
     repeats = np.arange(len(body))
     for at in named:
         if len(repeats):
             text = (body.columns[at] if len(repeats) == len(body) else body.columns[at][repeats]).text
-            repeats = repeats[flags(pc.equal(pc.ascii_trim_whitespace(text), names[at]))]
+            repeats = repeats[flags(pc.equal(text, header.columns[at].text[0]))]
     if len(repeats) and (len(named) > 1 or outline.valued):
         rows = body.rows[repeats]
         notice = Notice(f"Left out the column names where they repeat ({in_rows(rows)}).", rows=rows)
@@ -181,7 +181,8 @@ def _without_footer(body: Grid, outline: Outline) -> Grid:
         is_marked = bool(_NOTE.match(opening)) or opening.endswith(":")
         if outline.values(row):
             is_detail = filled <= 2 and filled < outline.typical and not outline.recurs(row)
-            if not (is_detail and (is_marked or detached[at] or opening in outline.labels(row))) and filled:
+            is_apart = detached[at] and is_thin and not is_value(opening)
+            if not (is_detail and (is_marked or is_apart or opening in outline.labels(row))):
                 break
             notes.append(True)
         elif is_thin or (outline.valued and (is_odd or is_marked)):

@@ -23,7 +23,7 @@ _NUMBER = re.compile(
     rf"{_GAP}'?(?P<lead>[(+{_MINUS}]?){_GAP}(?P<before>{_CURRENCY}|%)?{_GAP}(?P<inner>[(+{_MINUS}]?){_GAP}"
     rf"(?P<digits>[.,]?\d(?:[\d.,'’ \u00a0\u2009\u202f]*\d)?\.?)(?P<power>[eE][+-]?\d+)?"
     rf"{_GAP}(?P<close>[){_MINUS}]?){_GAP}"
-    rf"(?P<after>{_CURRENCY}|[%‰]|(?:[^\W\d]|[°℃℉\u3380-\u33df])(?:[^\W\d]|[/.°·]|(?<=m)[23]|(?<=\bsq) ){{0,11}})?"
+    rf"(?P<after>{_CURRENCY}|[%‰]|(?:[^\W\d]|[°℃℉\u3380-\u33df])(?:[^\W\d]|[/.°·]|(?<=\bsq) ){{0,11}})?"
     rf"{_GAP}(?P<end>[){_MINUS}]?){_GAP}"
 )
 _ACCOUNTING_ZERO = re.compile(rf"{_GAP}(?:{_CURRENCY}{_GAP}-|-{_GAP}{_CURRENCY}){_GAP}")
@@ -109,14 +109,14 @@ def read_numbers(name: str, column: Column, assumed: str, insist: bool = False) 
     values[np.isinf(values)] = np.nan
     if percent is not None:
         notices.append(_align_percentages(name, values, percent))
-    if len(votes) == 2:
-        message = (
-            f"{quoted(name)} mixes decimal points and decimal commas. Each number was read by its own mark."
-        )
+    doubts = [bool(written and written.is_doubtful) for written in spellings]
+    if len(votes) == 2 or (votes and mark not in votes and any(doubts)):
+        message = f"{quoted(name)} mixes decimal points and decimal commas. Check the numbers in it."
         notices.append(Notice(message, Severity.NOTABLE, name))
 
-    doubts = [bool(written and written.is_doubtful) for written in spellings]
-    doubtful = int(shapes.spread(doubts).argmax()) if any(doubts) and not votes else None
+    # A vote or two against many doubtful cells may be slips, which the other columns can overrule.
+    is_open = 10 * votes.total() < shapes.counts[doubts].sum()
+    doubtful = int(shapes.spread(doubts).argmax()) if is_open else None
     return Parsed(values, mark if votes or any(doubts) else None, bool(votes), doubtful, notices)
 
 
@@ -130,7 +130,10 @@ def _read_plain(text: pa.ChunkedArray) -> Parsed | None:
         return None
     if len(values) - np.count_nonzero(np.isfinite(values)) != text.null_count:
         return None
-    if any((written := spelling(shape_of(cell))) and written.marks == "." for cell in glance.to_pylist()):
+    marks = [
+        written.marks for cell in glance.to_pylist() if "." in cell and (written := spelling(shape_of(cell)))
+    ]
+    if 10 * marks.count(".") > len(marks):
         return Parsed(values, ".", proven=True)
     return None if pc.any(pc.match_substring(text, ".")).as_py() else Parsed(values)
 

@@ -82,7 +82,11 @@ class ColumnProfile:
 
     @cached_property
     def is_year(self) -> bool:
-        return self.kind == "number" and self._is_whole and 1800 <= self._range[0] <= self._range[1] <= 2100
+        return (
+            self.kind == "number"
+            and self._is_whole
+            and bool(1800 <= self._range[0] <= self._range[1] <= 2100)
+        )
 
     @cached_property
     def _glance(self) -> pd.Series:

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import pandas as pd
 
 from regcore.limits import LIMITS
-from regcore.notices import RegcoreError
+from regcore.notices import Notice, RegcoreError
 from regcore.tables.categories import as_strings
 from regcore.tables.cells import Grid, check_size
 from regcore.tables.columns import type_columns
@@ -71,6 +71,11 @@ def _find_cells(data: bytes, options: ReadOptions) -> tuple[list[str], Grid, Rea
             (read_markup(text), None) if MARKUP.match(text) else read_delimited(text, options.separator)
         )
         reading = Reading("text" if separator else "html", separator=separator, encoding=encoding)
+        if not options.encoding and not encoding.startswith("utf"):
+            message = (
+                f"The text was taken to be in the {encoding} encoding. If letters look wrong, choose another."
+            )
+            grid = grid.noting(Notice(message))
     check_size(len(grid), 1, HEAD_ROWS)
     names, grid, header_row = find_table(grid, options.header_row, reading.separator)
     return names, grid, replace(reading, header_row=header_row)

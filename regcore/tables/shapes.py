@@ -44,7 +44,6 @@ class Parsed:
     notices: list[Notice] = field(default_factory=list)
 
 
-@lru_cache(maxsize=4096)
 def is_missing(cell: str) -> bool:
     """Whether this marks a missing value in a column of numbers or dates."""
     cell = cell.strip(PADDING)
@@ -53,9 +52,9 @@ def is_missing(cell: str) -> bool:
 
 def shape_of(cell: str) -> str:
     """One cell's shape, near enough to tell what kind of cell it is."""
-    return (cell if cell.isascii() else _OTHER_DIGITS.sub(lambda found: _ascii(found[0]), cell)).translate(
-        _DIGITS
-    )
+    if not cell.isascii():
+        cell = _OTHER_DIGITS.sub(lambda found: _ascii(found[0]), cell)
+    return cell.replace("m2", "m²").replace("m3", "m³").translate(_DIGITS)
 
 
 def _ascii(character: str) -> str:
@@ -67,9 +66,13 @@ class Shapes:
 
     def __init__(self, text: pa.ChunkedArray) -> None:
         self._group(text)
-        if unusual := set(_OTHER_DIGITS.findall("".join(self.shapes))):
-            for character in unusual:
-                text = pc.replace_substring(text, character, _ascii(character))
+        seen = " ".join(self.shapes)
+        respellings = {character: _ascii(character) for character in _OTHER_DIGITS.findall(seen)}
+        if re.search(r"\d ?[ck]?m1\b", seen):
+            respellings |= {"m2": "m²", "m3": "m³"}
+        if respellings:
+            for old, new in respellings.items():
+                text = pc.replace_substring(text, old, new)
             self._group(text)
 
     def _group(self, text: pa.ChunkedArray) -> None:

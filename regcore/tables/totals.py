@@ -1,5 +1,9 @@
 """Rows of totals. A label alone proves nothing (Total is also a company), so the numbers are checked."""
 
+import re
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -14,7 +18,7 @@ _SUM = (
 )
 _OTHER = r"all|overall|average|avg|mean|median|min(imum)?|max(imum)?|count|std\.? ?dev\.?|sd|mittelwert|moyenne|promedio"
 _LABEL = rf"(?i)^[\s*]*({_SUM})([\s:(].*)?$|\s({_SUM})[\s:]*$|^\s*({_OTHER})[\s:.]*$"
-_PLAIN_LABEL = rf"(?i)^[\s*]*({_SUM})[\s:]*$"
+_STATISTICS: tuple[Callable[[np.ndarray], Any], ...] = (np.mean, np.median, np.min, np.max, len)
 _FOOT_ROWS = 8
 
 
@@ -34,31 +38,29 @@ def find_totals(frame: pd.DataFrame, grid: Grid) -> tuple[np.ndarray, list[Notic
         # A word on many rows is a category, and a few of those rows add up by chance.
         words = pd.Series(adds_up).groupby([labels[row] for row in at.tolist()])
         totals[at] = adds_up & (words.transform("mean") > 0.5)
-        at_edge = (at > np.flatnonzero(data)[-1]) & (at >= len(frame) - _FOOT_ROWS) | (at == 0)
+        at_edge = (at == 0) | (at > max(np.flatnonzero(data)[-1], len(frame) - _FOOT_ROWS))
         for row in at[at_edge & ~totals[at] & (words.transform("size") == 1)].tolist():
-            is_plain = pc.match_substring_regex(labels[row], _PLAIN_LABEL).as_py()
-            if _is_summary(frame, numbers, data, row, is_plain) or (
-                row and totals[row - 1] and not is_plain and _in_foot(labels[row])
-            ):
-                totals[row] = True
-            elif is_plain:
+            says_total, says_other = _says(labels[row], _SUM), _says(labels[row], _OTHER)
+            under_total = says_other and row > 0 and totals[row - 1]
+            totals[row] = under_total or _is_summary(frame, numbers, data, row, says_total)
+            if says_total and not totals[row]:
                 message = (
                     f"Row {grid.rows[row]} is labelled {quoted(labels[row])} but does not add up the other rows, "
                     "so it was kept as data."
                 )
                 notices.append(Notice(message, Severity.NOTABLE, rows=grid.rows[row : row + 1]))
-    if data[-1] and _is_bare_total(numbers, data, has_holes=bool(frame.iloc[-1:].isna().to_numpy().any())):
-        totals[-1] = True
+    if data[-1]:
+        totals[-1] = _is_bare_total(numbers, data, has_holes=bool(frame.iloc[-1].isna().any()))
     if totals.any():
         rows, first = grid.rows[totals], labels.get(int(totals.argmax()))
-        label = f", labelled {quoted(first)}{' or the like' if len(rows) > 1 else ''}," if first else ","
+        label = f", labelled {quoted(first)}{' or the like' if len(rows) > 1 else ''}," if first else ""
         message = f"Left out {in_rows(rows)}{label} as a total or summary of other rows."
         notices.append(Notice(message, Severity.NOTABLE, rows=rows))
     return totals, notices
 
 
-def _in_foot(label: str) -> bool:
-    return pc.match_substring_regex(label, rf"(?i)^({_OTHER})[\s:.]*$").as_py()
+def _says(label: str, words: str) -> bool:
+    return bool(re.fullmatch(rf"(?i)[\s*]*({words})[\s:.]*", label))
 
 
 def _labelled_rows(frame: pd.DataFrame, grid: Grid) -> dict[int, str]:
@@ -94,43 +96,34 @@ def _adds_up(numbers: list[np.ndarray], data: np.ndarray, at: np.ndarray) -> np.
 
 
 def _is_summary(
-    frame: pd.DataFrame, numbers: list[np.ndarray], data: np.ndarray, row: int, is_plain: bool
+    frame: pd.DataFrame, numbers: list[np.ndarray], data: np.ndarray, row: int, says_total: bool
 ) -> bool:
     """Whether a labelled row at the edge holds means or the like, or totals of more rows than the file has."""
-    columns = [
+    pairs = [
         (values[row], values[data & ~np.isnan(values)]) for values in numbers if not np.isnan(values[row])
     ]
-    columns = [(value, others) for value, others in columns if len(others)]
-    if not columns:
-        return is_plain
-
-    def share(test: object) -> float:
-        return float(np.mean([test(value, others) for value, others in columns]))  # type: ignore[operator]
-
-    if any(
-        share(lambda value, others, of=of: np.isclose(value, of(others), rtol=0.01)) > 0.5
-        for of in _STATISTICS
-    ):
-        return True
-    holes = frame.iloc[row].isna() & frame[data].notna().all()
-    return is_plain and (
-        bool(holes.any()) or share(lambda value, others: value > 2 * np.abs(others).max()) >= 0.5
-    )
-
-
-_STATISTICS = (np.mean, np.median, np.min, np.max, len)
+    pairs = [(value, others) for value, others in pairs if len(others)]
+    if not pairs:
+        return says_total
+    for statistic in _STATISTICS:
+        if np.mean([np.isclose(value, statistic(others), rtol=0.01) for value, others in pairs]) > 0.5:
+            return True
+    has_holes = (frame.iloc[row].isna() & frame[data].notna().all()).any()
+    towers = np.mean([value > 2 * np.abs(others).max() for value, others in pairs]) >= 0.5
+    return says_total and bool(has_holes or towers)
 
 
 def _is_bare_total(numbers: list[np.ndarray], data: np.ndarray, has_holes: bool) -> bool:
     """Whether the last row, with no label that is known here, is the sum of the rest beyond coincidence."""
     present = [values for values in numbers if abs(values[-1]) > 0]
-    matched, addends = 0, 0
+    addends, above = [], slice(-1) if data.all() else np.flatnonzero(data[:-1])
     for values in present:
-        others = values[:-1] if data.all() else values[:-1][data[:-1]]
+        others = values[above]
         total = others.sum()
-        if np.isclose(values[-1], np.nansum(others) if np.isnan(total) else total, rtol=1e-6, atol=0):
-            count = np.count_nonzero(np.abs(others) > 0)
-            matched, addends = matched + (count >= 3), max(addends, count)
-    return (
-        matched >= 2 and addends >= 4 or (matched == 1 and addends >= 8 and (has_holes or len(present) == 1))
-    )
+        total = np.nansum(others) if np.isnan(total) else total
+        # Small whole numbers of either sign match by chance, so a total must also outgrow its parts.
+        if abs(values[-1] - total) <= 1e-6 * abs(total) and abs(total) > np.nanmax(np.abs(others)):
+            addends.append(np.count_nonzero(np.abs(others) > 0))
+    if len(addends) == 1:
+        return addends[0] >= 8 and (has_holes or len(present) == 1)
+    return len(addends) > 1 and sorted(addends)[-2] >= 4
