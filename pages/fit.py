@@ -1,1 +1,33 @@
-"""The Fit page."""
+"""What does the model say, and how well does it fit?"""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.parts.fit_charts import show_main_charts
+from pages.parts.fit_detail import show_coefficients, show_effects, show_figures, show_loss, show_words
+from pages.parts.session import workspace
+from pages.parts.show import current_fit, lazy_tabs, literal, show_notices
+from pages.parts.threshold import show_decisions
+from regcore.explain.summary import describe_model, headline, key_figures
+
+work = workspace()
+fit, threshold = current_fit(), work.threshold
+
+guess = ":orange-badge[A first guess: choose your own in the sidebar] " if work.is_guess else ""
+st.caption(guess + literal(describe_model(fit)))
+st.subheader(
+    literal(work.derive(fit, ("headline", threshold), lambda: headline(fit, threshold))), anchor=False
+)
+tiles = st.grid(4, min_column_width=130)
+for figure in work.derive(fit, ("figures", threshold), lambda: key_figures(fit, threshold)):
+    tiles.metric(figure.name, figure.value, help=figure.meaning, border=True)
+show_notices(fit.notices)
+show_main_charts(fit)
+show_coefficients(fit)
+
+tabs = {"In words": show_words, "Effects": show_effects}
+if fit.family == "logistic":
+    tabs["Decisions"] = show_decisions
+tabs |= {"Loss curve": show_loss, "All figures": show_figures}
+lazy_tabs({title: partial(body, fit) for title, body in tabs.items()}, key="fit_tabs")

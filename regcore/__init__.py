@@ -15,6 +15,7 @@ _HOMES = {
     "regcore.design.spec": ["Clustered", "ElasticNet", "Lasso", "Penalty", "Ridge"],
     "regcore.design.solver_settings": ["GradientDescent"],
     "regcore.solvers.solution": ["Status"],
+    "regcore.samples": ["load_sample"],
     "regcore.model": ["Model"],
     "regcore.fitting": ["Fit", "fit"],
     "regcore.estimators": ["LinearRegression", "LogisticRegression"],

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -12,17 +12,15 @@ from pages.parts.memo import Memo
 from regcore.design.editing import columns_used
 from regcore.design.guess import guess_spec
 from regcore.design.spec import Spec
+from regcore.fitting import Fit, fit_spec
 from regcore.samples import SAMPLES, Sample
+from regcore.solvers.driver import Watch
 from regcore.tables import Table
 from regcore.tables.filters import RowFilter, filter_rows
 from regcore.tables.options import ReadOptions
 from regcore.tables.read import read_table
 
-if TYPE_CHECKING:
-    from regcore.fitting import Fit
-
 T = TypeVar("T")
-Watch = Callable[[int, float], None]
 
 DEFAULT_THRESHOLD = 0.5
 _FITS_KEPT = 4
@@ -104,14 +102,12 @@ class Workspace:
         """Apply a function of regcore.design.editing, as in `edit(with_form, "area", log=True)`."""
         self.spec = function(self.spec, *args, **kwargs)
 
-    def fit(self, spec: Spec | None = None, watch: Watch | None = None) -> "Fit":
+    def fit(self, spec: Spec | None = None, watch: Watch | None = None) -> Fit:
         """The fit of the current spec, or of another. The last few are kept."""
-        from regcore.fitting import fit_spec
-
         table, wanted = self.table, spec or self.spec
         return self._results(table, wanted).get("fit", lambda: fit_spec(table, wanted, watch))
 
-    def derive(self, fit: "Fit", key: Hashable, compute: Callable[[], T]) -> T:
+    def derive(self, fit: Fit, key: Hashable, compute: Callable[[], T]) -> T:
         """A result that depends only on `fit` and `key`. It is computed once, and freed with the fit."""
         return self._results(fit.table, fit.spec).get(("derived", key), compute)
 

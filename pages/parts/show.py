@@ -3,17 +3,16 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.parts.session import Watch, workspace
+from pages.parts.session import workspace
+from regcore.fitting import Fit
 from regcore.notices import Notice, RegcoreError, Severity, counted
+from regcore.solvers.driver import Watch
 from regcore.wording import number
-
-if TYPE_CHECKING:
-    from regcore.fitting import Fit
 
 T = TypeVar("T")
 
@@ -103,7 +102,7 @@ def progress(text: str) -> Iterator[Watch]:
         line.empty()
 
 
-def current_fit() -> "Fit":
+def current_fit() -> Fit:
     """The fit of the sidebar's model. If there is none, the page ends here with the reason."""
     with progress("Fitting…") as watch:
         return workspace().fit(watch=watch)

@@ -1,35 +1,149 @@
 """What every page shares: the data and the model."""
 
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
 import streamlit as st
 
-from pages.parts.session import workspace
-from pages.parts.show import bound
+from pages.parts.fit_options import choose_options, count_options
+from pages.parts.session import Workspace, workspace
+from pages.parts.show import bound, current_fit, literal
 from pages.parts.source import choose_source
+from pages.parts.transforms import choose_transforms, count_transforms
+from regcore.design.cells import level_label
 from regcore.design.editing import with_columns, with_target
-from regcore.notices import RegcoreError
+from regcore.design.target import classes_of, default_event, default_family
+from regcore.design.terms import Log
+from regcore.notices import RegcoreError, counted, quoted
+from regcore.tables.profile import profile
+
+_MOST_CLASSES = 200
 
 
 def show_sidebar() -> None:
     choose_source()
     work = workspace()
     try:
-        table, spec = work.table, work.spec
+        _choose_model(work)
     except RegcoreError:
-        return  # The page shows the reason.
-    columns = list(table.frame.columns)
+        return  # The page meets the same refusal, and shows it.
+
+
+def _choose_model(work: Workspace) -> None:
+    columns, spec = list(work.table.frame.columns), work.spec
     bound(
         st.selectbox,
-        "Predict",
+        "What to predict",
         spec.target_column,
         lambda column: work.edit(with_target, column),
         options=columns,
         key="target",
+        help="The target, also called the outcome or dependent variable.",
     )
     bound(
         st.multiselect,
-        "From",
+        "What to predict it from",
         list(spec.feature_columns),
         lambda chosen: work.edit(with_columns, chosen),
         options=[column for column in columns if column != spec.target_column],
         key="features",
+        placeholder="Choose features",
+        help="The features, also called predictors or independent variables.",
     )
+    family = _choose_family(work)
+    if family == "logistic":
+        _choose_event(work)
+    _folded(
+        "Transform", "function", count_transforms(spec), lambda: choose_transforms(work, family == "linear")
+    )
+    _folded("More options", "tune", count_options(spec), lambda: _choose_rest(work))
+    if spec.leave_out:
+        label = f"Put back {counted(len(spec.leave_out), 'row')} left out"
+        st.button(label, icon=":material/undo:", key="put_back", on_click=lambda: work.change(leave_out=()))
+
+
+def _choose_family(work: Workspace) -> str:
+    spec = work.spec
+    family = spec.family
+    if family == "auto" and isinstance(spec.target, Log):
+        family = "linear"
+    elif family == "auto":
+        column = work.table.frame[spec.target_column]
+        family = work.remember(("family", column.name), lambda: default_family(column.dropna()))
+        family = family if spec.event is None else "logistic"
+
+    def choose(name: str) -> None:
+        target = spec.target if name == "linear" else spec.target_column
+        work.change(family=name, event=None, target=target)
+
+    bound(
+        st.segmented_control,
+        "Kind of model",
+        family,
+        choose,
+        options=["linear", "logistic"],
+        format_func=str.capitalize,
+        required=True,
+        width="stretch",
+        key="family",
+        help="Linear predicts an amount. Logistic predicts the chance of one class.",
+    )
+    return family
+
+
+def _choose_event(work: Workspace) -> None:
+    target, event = work.spec.target_column, work.spec.event
+    column = profile(work.table)[target]
+    if column.distinct > _MOST_CLASSES:
+        return
+    classes = work.remember(("classes", target), lambda: classes_of(column.values))
+    if event is None and len(classes) == 2:
+        # Which class is rarer depends on the rows that the fit can use.
+        with suppress(RegcoreError):
+            event = current_fit().event
+    event = default_event(classes) if event is None else level_label(event)
+    bound(
+        st.selectbox,
+        f"Model the chance that {literal(target)} is",
+        event if event in classes else None,
+        lambda chosen: work.change(event=chosen),
+        options=list(classes),
+        index=None,
+        placeholder="Choose a class",
+        key="event",
+        help="The event. Every other class counts as the rest.",
+    )
+
+
+def _folded(title: str, icon: str, in_use: int, body: Callable[[], Any]) -> None:
+    """An expander that says how many of its settings are in use, and is drawn only while open."""
+    key = title.lower().replace(" ", "_")
+    label = f"{title} :blue-badge[{in_use}]" if in_use else title
+    # A new label makes a new expander, which must start as the last one was left.
+    was_open = st.session_state.get(key, False)
+    with st.expander(label, was_open, key, f":material/{icon}:", on_change="rerun") as fold:
+        if fold.open:
+            body()
+
+
+def _choose_rest(work: Workspace) -> None:
+    choose_options(work)
+    bound(
+        st.text_input,
+        "Rows to leave out",
+        ", ".join(map(str, work.spec.leave_out)),
+        lambda text: work.change(leave_out=_row_numbers(text)),
+        key="leave_out",
+        placeholder="Such as 12, 40",
+        help="Row numbers as your spreadsheet shows them. You can also select points in a chart.",
+    )
+
+
+def _row_numbers(text: str) -> tuple[int, ...]:
+    words = text.replace(",", " ").replace(";", " ").split()
+    for word in words:
+        if not re.fullmatch(r"[0-9]{1,9}", word):
+            raise RegcoreError(f"{quoted(word)} is not a row number. List the rows as in 12, 40.")
+    return tuple(sorted(set(map(int, words))))

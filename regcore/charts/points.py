@@ -55,8 +55,11 @@ def add_points(
     label = _label_column(rows.table)
     hover = "<b>Row %{customdata}</b>" + (" · %{text}" if label is not None else "")
     for letter, values in zip("xyz", axes, strict=False):
-        style = ":,.6~r" if values.dtype.kind in "fiu" else ""
-        hover += f"<br>{holder[f'{letter}axis'].title.text or letter}: %{{{letter}{style}}}"
+        axis = holder[f"{letter}axis"]
+        # Along named ticks a point's place is only for spacing.
+        if axis.ticktext is None:
+            style = ":,.6~r" if values.dtype.kind in "fiu" and not axis.tickformat else ""
+            hover += f"<br>{axis.title.text or letter}: %{{{letter}{style}}}"
 
     size, opacity = (10, 0.9) if len(shown) <= 30 else (6.5, 0.65) if len(shown) <= 500 else (5, 0.55)
     for code, name in enumerate(groups.names if groups else ["Rows"]):

@@ -7,6 +7,7 @@ import html
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 # After Okabe and Ito, with black and yellow replaced by colours that show on both backgrounds.
@@ -78,8 +79,8 @@ def new_figure(traces: Iterable[Any] = (), x: str = "", y: str = "", **layout: A
 def band(x: Any, low: Any, high: Any, hex_color: str = BLUE, **trace: Any) -> go.Scatter:
     """A shaded interval around a curve."""
     return go.Scatter(
-        x=[*x, *x[::-1]],
-        y=[*high, *low[::-1]],
+        x=np.concatenate([x, x[::-1]]),
+        y=np.concatenate([high, low[::-1]]),
         **{"fill": "toself", "fillcolor": faded(hex_color, 0.2), "mode": "none", "hoverinfo": "skip"}
         | {"showlegend": False}
         | trace,

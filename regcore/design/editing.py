@@ -27,7 +27,7 @@ def columns_used(spec: Spec) -> tuple[str, ...]:
 
 def form_of(spec: Spec, column: str) -> Form:
     form = Form()
-    for factor in (factor for term in spec.features for factor in factors_of(term)):
+    for factor in (factor for term in spec.features for factor in _factors(term)):
         if columns_of(factor) != (column,):
             continue
         if isinstance(factor, Category):
@@ -89,10 +89,10 @@ def _main_terms(spec: Spec) -> list[Term]:
     return [term for term in spec.features if not isinstance(term, Interaction)]
 
 
-def factors_of(term: Term) -> Iterator[Term]:
+def _factors(term: Term) -> Iterator[Term]:
     if isinstance(term, Interaction):
-        yield from factors_of(term.first)
-        yield from factors_of(term.second)
+        yield from _factors(term.first)
+        yield from _factors(term.second)
     else:
         yield term
 

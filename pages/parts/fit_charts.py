@@ -1,0 +1,102 @@
+"""The two charts at the top of the Fit page."""
+
+from collections.abc import Callable, Hashable
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from pages.parts.selection import show_selection
+from pages.parts.session import workspace
+from pages.parts.show import literal, refusals, show_chart
+from pages.parts.threshold import threshold_slider
+from regcore.charts import fitted
+from regcore.charts.points import ALL_POINTS_UP_TO
+from regcore.explain.summary import held_at
+from regcore.fitting import Fit
+
+View = Callable[[Fit], list[int]]
+
+
+def show_fit_chart(
+    fit: Fit, key: str, build: Callable[..., go.Figure], *args: Hashable, alt: str, selectable: bool = True
+) -> list[int]:
+    """Draw `build(fit, *args)`, built once for each fit."""
+    figure = workspace().derive(fit, (key, args), lambda: build(fit, *args))
+    return show_chart(figure, key, alt=alt, selectable=selectable)
+
+
+def show_main_charts(fit: Fit) -> None:
+    left: dict[str, View]
+    if fit.family == "linear":
+        left, right = {"Actual against predicted": _actual}, {"Residuals": _residuals}
+        if fitted.line_columns(fit):
+            left = {"Fitted line": _line} | left
+        elif fitted.plane_columns(fit):
+            # 3-D is slow to start, so a large file opens on the flat chart.
+            plane = {"Fitted plane": _plane}
+            left = plane | left if fit.n_used <= ALL_POINTS_UP_TO else left | plane
+    elif len(fit.model.inputs) > 1:
+        left, right = {"Decision boundary": _boundary}, {"S-curve": _s_curve, "Residuals": _residuals}
+    else:
+        left, right = {"S-curve": _s_curve}, {"Residuals": _residuals}
+
+    selected: set[int] = set()
+    grid = st.grid(2, min_column_width=380)
+    for views in (left, right):
+        with grid.container(border=True, height="stretch", gap="xsmall"):
+            tabs = st.tabs(list(views), key=f"views_{'_'.join(views)}", on_change="rerun")
+            for tab, view in zip(tabs, views.values(), strict=True):
+                if tab.open:
+                    with tab, refusals():
+                        selected.update(view(fit))
+    show_selection(sorted(selected), "selection")
+
+
+def _line(fit: Fit) -> list[int]:
+    segments = st.session_state.get("segments", False)
+    choice = (*(fitted.line_columns(fit) or ()), segments)
+    rows = show_fit_chart(fit, "line_chart", fitted.line_chart, *choice, alt="The fitted line with its band")
+    st.toggle("Show each row's residual", key="segments", persist_state="session")
+    return rows
+
+
+def _plane(fit: Fit) -> list[int]:
+    columns = fitted.plane_columns(fit) or ()
+    show_fit_chart(fit, "plane_chart", fitted.plane_chart, *columns, alt="The fitted plane", selectable=False)
+    st.caption("Drag to turn it.")
+    return []
+
+
+def _actual(fit: Fit) -> list[int]:
+    rows = show_fit_chart(fit, "actual_chart", fitted.actual_chart, alt="Actual against predicted values")
+    st.caption("The nearer the line, the better the prediction.")
+    return rows
+
+
+def _residuals(fit: Fit) -> list[int]:
+    rows = show_fit_chart(fit, "residual_chart", fitted.residual_chart, alt="Residuals against predictions")
+    reading = "A good fit leaves an even cloud. " if fit.family == "linear" else ""
+    st.caption(f"{reading}Click a point or drag over some to see their rows.")
+    return rows
+
+
+def _s_curve(fit: Fit) -> list[int]:
+    threshold = workspace().threshold
+    rows = show_fit_chart(fit, "s_curve_chart", fitted.s_curve_chart, threshold, alt="The fitted S-curve")
+    threshold_slider("threshold")
+    return rows
+
+
+def _boundary(fit: Fit) -> list[int]:
+    inputs = fit.model.inputs
+    columns = sorted(inputs, key=lambda column: bool(inputs[column].levels))
+    chart = st.container()
+    with st.container(horizontal=True, wrap=False):
+        first = st.selectbox("Across", columns, key="across", persist_state="session")
+        others = [column for column in columns if column != first]
+        second = st.selectbox("Up", others, key="up", persist_state="session")
+    if held := held_at(fit, (first, second)):
+        st.caption(literal(held))
+    with chart:
+        choice = (first, second, workspace().threshold)
+        return show_fit_chart(fit, "boundary_chart", fitted.boundary_chart, *choice, alt="Decision boundary")

@@ -1,0 +1,95 @@
+"""The Fit page's coefficients and tabs."""
+
+import pandas as pd
+import streamlit as st
+
+from pages.parts.fit_charts import show_fit_chart
+from pages.parts.session import workspace
+from pages.parts.show import literal, progress, show_chart
+from pages.parts.text_table import show_text_table
+from regcore.charts.effects import coefficient_chart, effect_chart, ranking_chart
+from regcore.charts.loss import loss_chart
+from regcore.explain import tables
+from regcore.explain.curves import partners
+from regcore.explain.effects import comparable_coefficients, rank_features
+from regcore.explain.sentences import describe_effects
+from regcore.explain.summary import describe_descent, held_at, scale_name
+from regcore.fitting import Fit
+
+_FEATURES_IN_WORDS = 6
+
+
+def show_coefficients(fit: Fit) -> None:
+    work = workspace()
+    with st.card("Coefficients", height="content"):
+        st.code(work.derive(fit, "equation", lambda: tables.equation(fit)), language=None, wrap_lines=True)
+        show_text_table(
+            work.derive(fit, "coefficients", lambda: tables.coefficient_table(fit)), "coefficients"
+        )
+
+
+def show_words(fit: Fit) -> None:
+    ranked = list(_ranking(fit).index)
+    described = ranked[:_FEATURES_IN_WORDS]
+    sentences = [sentence for column in described for sentence in _sentences(fit, column)]
+    st.markdown("\n".join(f"- {literal(sentence)}" for sentence in sentences))
+    alike = "Each compares rows that are alike in the other features. " if len(ranked) > 1 else ""
+    rest = " The Effects tab describes the other features." if len(ranked) > len(described) else ""
+    st.caption(f"{alike}These are associations in this data, and need not be causes.{rest}")
+
+
+def show_effects(fit: Fit) -> None:
+    ranking = _ranking(fit)
+    if ranking.empty:
+        st.info("This model has no features.")
+        return
+    grid = st.grid(2, min_column_width=380)
+    spread = "How much the prediction varies with each feature: the standard deviation of its contribution."
+    with grid.card("What matters most", help=spread):
+        figure = ranking_chart(ranking, f"Typical swing in {scale_name(fit)}")
+        show_chart(figure, "ranking_chart", alt="Features by importance")
+    scaled = "Numbers are per standard deviation, and categories against their baseline, with 95% intervals."
+    with grid.card("Coefficients on one scale", help=scaled):
+        sizes = workspace().derive(fit, "comparable", lambda: comparable_coefficients(fit))
+        figure = coefficient_chart(sizes, f"Difference in {scale_name(fit)}")
+        show_chart(figure, "coefficient_chart", alt="Coefficients with their intervals")
+    with st.card("One feature at a time", height="content"):
+        text, chart = st.columns([2, 3], gap="medium")
+        column = text.selectbox("Feature", ranking.index, key="effect_of", persist_state="session")
+        text.markdown("\n\n".join(map(literal, _sentences(fit, column))))
+        text.caption(literal(held_at(fit, (column, *partners(fit, column)[:1]))))
+        with chart:
+            show_fit_chart(fit, "effect_chart", effect_chart, column, alt="Effect curve", selectable=False)
+
+
+def show_loss(fit: Fit) -> None:
+    descent = fit
+    if "gradient_descent" not in fit.solvers:
+        st.info("Gradient descent cannot fit this penalty. The Solvers page has the solvers that can.")
+        return
+    if fit.solution.solver != "gradient_descent":
+        with progress("Descending…") as watch:
+            descent = workspace().derive(fit, "descent", lambda: fit.solved_by("gradient_descent", watch))
+    st.markdown(literal(describe_descent(descent)))
+    name = "Mean log-loss" if fit.family == "logistic" else "Half the mean squared error"
+    figure = loss_chart(descent.solution.trace, f"{name} plus penalty" if fit.spec.penalty else name)
+    show_chart(figure, "loss_chart", alt="The loss at each step of gradient descent")
+    st.caption("The Solvers page compares learning rates and other solvers on this model.")
+
+
+def show_figures(fit: Fit) -> None:
+    grid = st.grid(2, min_column_width=380)
+    with grid.card("The model as a whole", caption="On the fitted rows"):
+        show_text_table(tables.figure_table(fit), "all_figures")
+    tests = tables.term_table(fit)
+    if not tests.empty:
+        with grid.card("Each feature as a whole", caption="One test for all of its coefficients"):
+            show_text_table(tests, "term_tests")
+
+
+def _ranking(fit: Fit) -> pd.Series:
+    return workspace().derive(fit, "ranking", lambda: rank_features(fit))
+
+
+def _sentences(fit: Fit, column: str) -> list[str]:
+    return workspace().derive(fit, ("sentences", column), lambda: describe_effects(fit, column))

@@ -1,0 +1,179 @@
+"""The sidebar's rarer choices: intercept, weights, missing values, penalty, standard errors and solver."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from msgspec.structs import asdict
+
+from pages.parts.session import Workspace
+from pages.parts.show import bound
+from regcore.design.solver_settings import GradientDescent
+from regcore.design.spec import Clustered, Penalty, Spec
+from regcore.notices import RegcoreError
+from regcore.solvers.catalog import SOLVERS, solver_name
+from regcore.tables.profile import profile
+
+_FIELDS = ("intercept", "weights", "missing", "penalty", "covariance", "solver")
+_MISSING = {"drop": "Leave the row out", "fill": "Fill with the median, and flag it"}
+_L1_RATIOS = {"ridge": 0.0, "lasso": 1.0, "elastic net": 0.5}
+_FIRST_STRENGTH = 0.01
+_ERRORS = {"classical": "Classical", "hc1": "Robust (HC1)", "hc3": "Robust (HC3)", "clustered": "Clustered"}
+_STOPS = {
+    "gradient": "The gradient is small",
+    "loss_change": "The loss stops changing",
+    "steps": "The steps run out",
+}
+_MOST_STEPS = 1_000_000
+
+
+def count_options(spec: Spec) -> int:
+    plain = Spec(spec.target, ())
+    return sum(getattr(spec, name) != getattr(plain, name) for name in _FIELDS)
+
+
+def choose_options(work: Workspace) -> None:
+    spec = work.spec
+    _field(work, st.checkbox, "Include an intercept", "intercept")
+    _field(
+        work,
+        st.selectbox,
+        "Rows with a missing feature",
+        "missing",
+        options=_MISSING,
+        format_func=_MISSING.get,
+    )
+    numbers = [name for name, column in profile(work.table).items() if column.is_numeric]
+    _field(
+        work,
+        st.selectbox,
+        "Weights",
+        "weights",
+        options=[name for name in numbers if name != spec.target_column],
+        index=None,
+        placeholder="All rows count alike",
+        help="For a linear model, how precise each row is. For a logistic one, how many cases it stands for.",
+    )
+    _choose_penalty(work)
+    _choose_errors(work)
+    _choose_solver(work)
+
+
+def _field(work: Workspace, widget: Any, label: str, name: str, **settings: Any) -> None:
+    value = getattr(work.spec, name)
+    bound(widget, label, value, lambda chosen: work.change(**{name: chosen}), key=name, **settings)
+
+
+def _choose_penalty(work: Workspace) -> None:
+    penalty = work.spec.penalty
+
+    def choose(name: str) -> None:
+        strength = penalty.strength if penalty else _FIRST_STRENGTH
+        work.change(penalty=Penalty(strength, _L1_RATIOS[name]) if name in _L1_RATIOS else None)
+
+    bound(
+        st.selectbox,
+        "Penalty",
+        penalty.name if penalty else "none",
+        choose,
+        options=["none", *_L1_RATIOS],
+        format_func=str.capitalize,
+        key="penalty",
+        help="Shrinks the coefficients, which steadies a model with many or overlapping features. "
+        "Lasso can set some to zero. The Checks page finds a good strength.",
+    )
+    if penalty is None:
+        return
+    bound(
+        st.number_input,
+        "Strength",
+        float(penalty.strength),
+        lambda strength: work.change(penalty=Penalty(strength, penalty.l1_ratio)),
+        min_value=0.0,
+        format="%g",
+        key="strength",
+    )
+    if 0 < penalty.l1_ratio < 1:
+        bound(
+            st.slider,
+            "Share of lasso",
+            float(penalty.l1_ratio),
+            lambda ratio: work.change(penalty=Penalty(penalty.strength, ratio)),
+            min_value=0.0,
+            max_value=1.0,
+            key="l1_ratio",
+        )
+
+
+def _choose_errors(work: Workspace) -> None:
+    covariance = work.spec.covariance
+    columns = profile(work.table)
+
+    def choose(name: str) -> None:
+        if name != "clustered":
+            work.change(covariance=name)
+            return
+        groups = (column for column, facts in columns.items() if facts.kind == "category")
+        work.change(covariance=Clustered(next(groups, next(iter(columns)))))
+
+    bound(
+        st.selectbox,
+        "Standard errors",
+        "clustered" if isinstance(covariance, Clustered) else covariance,
+        choose,
+        options=_ERRORS,
+        format_func=_ERRORS.get,
+        key="covariance",
+        help="Robust errors hold when the spread is uneven; clustered ones when rows come in related groups.",
+    )
+    if isinstance(covariance, Clustered):
+        bound(
+            st.selectbox,
+            "Clustered by",
+            covariance.column,
+            lambda column: work.change(covariance=Clustered(column)),
+            options=list(columns),
+            key="cluster",
+        )
+
+
+def _choose_solver(work: Workspace) -> None:
+    solver = work.spec.solver
+    current = solver_name(solver)
+    bound(
+        st.selectbox,
+        "Solver",
+        current,
+        lambda name: work.change(solver=name),
+        options=list(dict.fromkeys([*_suitable_solvers(work), current])),
+        format_func=lambda name: SOLVERS[name].label,
+        key="solver",
+        help="Only those that can fit this model are listed. The Solvers page races them.",
+    )
+    if current == "gradient_descent":
+        _choose_descent(work, solver if isinstance(solver, GradientDescent) else GradientDescent())
+
+
+def _suitable_solvers(work: Workspace) -> list[str]:
+    try:
+        return work.fit(work.spec.replace(solver="auto")).solvers
+    except RegcoreError:
+        return ["auto"]
+
+
+def _choose_descent(work: Workspace, descent: GradientDescent) -> None:
+    def change(name: str, value: object) -> None:
+        work.change(solver=GradientDescent(**(asdict(descent) | {name: value})))
+
+    def setting(widget: Any, label: str, name: str, **settings: Any) -> None:
+        bound(widget, label, getattr(descent, name), partial(change, name), key=f"descent_{name}", **settings)
+
+    optional = partial(st.number_input, value=None, min_value=0.0, format="%g", placeholder="Automatic")
+    setting(optional, "Learning rate", "learning_rate")
+    setting(st.checkbox, "Standardise the features", "standardize")
+    setting(st.selectbox, "Stop when", "stop", options=_STOPS, format_func=_STOPS.get)
+    if descent.stop != "steps":
+        classic = "Classically 1e-5 for the gradient, and 1e-8 for the change in loss."
+        setting(optional, "Tolerance", "tolerance", help=classic)
+    most = max(_MOST_STEPS, descent.max_steps)
+    setting(st.number_input, "Step limit", "max_steps", min_value=1, max_value=most, step=1_000)

@@ -1,0 +1,133 @@
+"""The sidebar's logs, curves, categories and interactions."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import combinations, islice
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.session import Workspace
+from pages.parts.show import bound, literal
+from regcore.design.cells import level_label
+from regcore.design.editing import (
+    Form,
+    form_of,
+    interaction_between,
+    interactions_of,
+    with_form,
+    with_interactions,
+)
+from regcore.design.spec import Spec
+from regcore.design.target import classes_of
+from regcore.design.terms import Log, columns_of
+from regcore.limits import LIMITS
+from regcore.tables.profile import profile
+
+_MOST_PAIRS = 20_000
+_MOST_BASELINES = 5_000
+
+
+def count_transforms(spec: Spec) -> int:
+    plain = sum(isinstance(term, str) for term in spec.features)
+    return len(spec.features) - plain + isinstance(spec.target, Log)
+
+
+def choose_transforms(work: Workspace, is_linear: bool) -> None:
+    spec, columns = work.spec, profile(work.table)
+    forms = {name: form_of(spec, name) for name in spec.feature_columns}
+    numbers = [name for name in forms if columns[name].kind == "number"]
+    amounts = [name for name in numbers if not forms[name].category]
+    dates = [name for name in forms if columns[name].kind == "date" and not forms[name].category]
+
+    if is_linear or isinstance(spec.target, Log):
+        target = spec.target_column
+        bound(
+            st.checkbox,
+            f"Take the log of {literal(target)}",
+            isinstance(spec.target, Log),
+            lambda on: work.change(target=Log(target) if on else target),
+            key="log_target",
+            help="For skewed amounts such as prices. Effects then read as percentages.",
+        )
+    _switch(
+        work, "Take the log of", amounts, "log", True, "For features where a doubling matters, not a unit."
+    )
+    _switch(work, "Allow a curve in", amounts + dates, "degree", 2, "Adds powers: a polynomial.")
+    for name, form in forms.items():
+        if form.degree > 1:
+            bound(
+                st.number_input,
+                f"Highest power of {literal(name)}",
+                form.degree,
+                partial(_set, work, name, "degree"),
+                min_value=2,
+                max_value=LIMITS.max_degree,
+                key=f"degree_{name}",
+            )
+    _choose_interactions(work)
+    _switch(
+        work, "Treat as categories", numbers, "category", True, "For codes such as a postcode or a grade."
+    )
+    for name, form in forms.items():
+        if form.category or not (columns[name].is_numeric or columns[name].kind == "date"):
+            _choose_baseline(work, name, form)
+
+
+def _set(work: Workspace, column: str, field: str, value: Any) -> None:
+    work.edit(with_form, column, **{field: value})
+
+
+def _switch(work: Workspace, label: str, options: Sequence[str], field: str, on: Any, help: str) -> None:
+    """A multiselect of the columns whose Form has `field` switched on."""
+    off = getattr(Form(), field)
+    chosen = [name for name in options if getattr(form_of(work.spec, name), field) != off]
+
+    def apply(names: list[str]) -> None:
+        for name in set(names) ^ set(chosen):
+            _set(work, name, field, on if name in names else off)
+
+    if options:
+        bound(st.multiselect, label, chosen, apply, options=options, key=field, help=help, placeholder="None")
+
+
+def _choose_interactions(work: Workspace) -> None:
+    spec = work.spec
+    current = {frozenset(columns_of(term)): term for term in interactions_of(spec)}
+    pairs = islice(combinations(spec.feature_columns, 2), _MOST_PAIRS)
+    chosen = [columns_of(term) for term in current.values()]
+    options = chosen + [pair for pair in pairs if frozenset(pair) not in current]
+
+    def apply(groups: list[tuple[str, ...]]) -> None:
+        terms = [current.get(frozenset(group)) or interaction_between(spec, *group) for group in groups]
+        work.edit(with_interactions, terms)
+
+    if options:
+        bound(
+            st.multiselect,
+            "Effects that depend on each other",
+            chosen,
+            apply,
+            options=options,
+            format_func=" × ".join,
+            key="interactions",
+            help="Interactions: the effect of one feature may change with the value of the other.",
+            placeholder="None",
+        )
+
+
+def _choose_baseline(work: Workspace, name: str, form: Form) -> None:
+    if profile(work.table)[name].distinct > _MOST_BASELINES:
+        return
+    levels = list(work.remember(("classes", name), lambda: classes_of(work.table.frame[name])))
+    baseline = None if form.baseline is None else level_label(form.baseline)
+    bound(
+        st.selectbox,
+        f"Baseline for {literal(name)}",
+        baseline if baseline in levels else None,
+        lambda level: work.edit(with_form, name, category=True, baseline=level),
+        options=levels,
+        index=None,
+        placeholder="The first in order",
+        key=f"baseline_{name}",
+    )

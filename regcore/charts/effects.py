@@ -1,0 +1,112 @@
+"""What each feature does: effect curves, effects with their intervals, and a ranking."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from regcore.charts.axes import FeatureAxis
+from regcore.charts.theme import BLUE, band, color, faded, guide, new_figure, shortened
+from regcore.explain import curves
+from regcore.fitting import Fit
+
+MOST_BARS = 20
+
+
+def outcome_title(fit: Fit) -> str:
+    target = fit.spec.target_column
+    return f"Chance that {target} is {fit.event}" if fit.family == "logistic" else target
+
+
+def outcome_axis(fit: Fit) -> dict[str, Any]:
+    return {"tickformat": ".3~%"} if fit.family == "logistic" else {}
+
+
+def add_curve(
+    figure: go.Figure,
+    curve: pd.DataFrame,
+    axis: FeatureAxis | None,
+    shade: str,
+    group: str = "",
+    name: str | None = None,
+    offset: float = 0.0,
+) -> None:
+    """A line with its band or, along categories, a mark with its interval at each level."""
+    x, y = curve["x"].to_numpy(), curve["prediction"].to_numpy()
+    trace = {"y": y, "name": name or "Fit", "showlegend": name is not None, "legendgroup": group}
+    has_interval = "ci_low" in curve and curve["ci_low"].notna().any()
+    value = "%{y}" if figure.layout.yaxis.tickformat else "%{y:,.4~r}"
+    if axis and axis.levels:
+        arms = {"array": curve["ci_high"] - y, "arrayminus": y - curve["ci_low"]} if has_interval else {}
+        figure.add_scatter(
+            x=np.arange(len(x)) + offset,
+            text=[shortened(level) for level in x],
+            mode="markers",
+            marker={"color": shade, "size": 10, "symbol": "diamond"},
+            error_y=arms | {"color": shade, "width": 0},
+            hovertemplate=f"%{{text}}<br>Predicted: {value}<extra></extra>",
+            **trace,
+        )
+        return
+    if has_interval:
+        low, high = curve["ci_low"].to_numpy(), curve["ci_high"].to_numpy()
+        figure.add_trace(band(x, low, high, shade, legendgroup=group, name="95% band"))
+    hover = f"%{{x}}<br>Predicted: {value}<extra></extra>"
+    figure.add_scatter(x=x, mode="lines", line={"color": shade, "width": 2.5}, hovertemplate=hover, **trace)
+
+
+def effect_chart(fit: Fit, column: str) -> go.Figure:
+    """The prediction along one feature. Where it interacts, there is a curve for each of a few cases."""
+    axis, by = FeatureAxis(fit, column), next(iter(curves.partners(fit, column)), None)
+    figure = new_figure(x=column, y=outcome_title(fit), xaxis=axis.layout, yaxis=outcome_axis(fit))
+    lines = curves.effect_curves(fit, column, by)
+    for index, (case, curve) in enumerate(lines.items()):
+        name = f"{shortened(by, 20)} {shortened(case, 20)}" if by else None
+        add_curve(figure, curve, axis, color(index), str(index), name, 0.08 * (index - (len(lines) - 1) / 2))
+    return figure
+
+
+def coefficient_chart(effects: pd.DataFrame, title: str) -> go.Figure:
+    """Rows of estimate, ci_low and ci_high as marks with their intervals, around zero."""
+    shown = effects.loc[effects["estimate"].abs().rank(ascending=False, method="first") <= MOST_BARS]
+    estimate = shown["estimate"]
+    arms = {"array": shown["ci_high"] - estimate, "arrayminus": estimate - shown["ci_low"]}
+    marks = go.Scatter(
+        x=estimate,
+        y=np.arange(len(shown)),
+        mode="markers",
+        marker={"color": BLUE, "size": 9},
+        error_x=arms | {"color": faded(BLUE, 0.6), "width": 0, "thickness": 2.5},
+        hovertemplate="%{y}: %{x:,.3~r}<extra></extra>",
+    )
+    return _ladder(marks, list(shown.index), len(effects), title, shapes=[guide(x=0)])
+
+
+def ranking_chart(ranking: pd.Series, title: str) -> go.Figure:
+    shown = ranking.head(MOST_BARS)
+    bars = go.Bar(
+        x=shown,
+        y=np.arange(len(shown)),
+        orientation="h",
+        width=0.6,
+        marker={"color": BLUE, "line": {"width": 0}},
+        hovertemplate="%{y}: %{x:,.3~r}<extra></extra>",
+    )
+    return _ladder(bars, list(shown.index), len(ranking), title)
+
+
+def _ladder(trace: Any, names: Sequence[str], total: int, title: str, **layout: Any) -> go.Figure:
+    """One named rung per value, from the top down."""
+    rungs = {
+        "tickvals": list(range(len(names))),
+        "ticktext": [shortened(name, 28) for name in names],
+        "range": [len(names) - 0.5, -0.5],
+        "showgrid": False,
+        "ticklabelstandoff": 6,
+    }
+    figure = new_figure([trace], title, yaxis=rungs, height=max(200, 80 + 26 * len(names)), **layout)
+    if total > len(names):
+        figure.layout.xaxis.title.text += f"<br><sub>The largest {len(names)} of {total:,}</sub>"
+    return figure.update_layout(margin={"t": 8})

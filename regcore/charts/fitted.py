@@ -1,0 +1,151 @@
+"""The model drawn over its rows, in the data's own units."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from regcore.charts.axes import FeatureAxis
+from regcore.charts.effects import add_curve, outcome_axis, outcome_title
+from regcore.charts.points import Groups, Rows, add_points
+from regcore.charts.theme import BLUE, GREY, GUIDE, ORANGE, color, faded, guide, new_figure, shortened
+from regcore.design.terms import label
+from regcore.explain import curves
+from regcore.fitting import Fit
+from regcore.wording import percent
+
+_MOST_LINES = 8
+_SHADES = [[0, faded(BLUE, 0.35)], [0.5, faded(GREY, 0.03)], [1, faded(ORANGE, 0.4)]]
+
+
+def line_columns(fit: Fit) -> tuple[str, str | None] | None:
+    """The feature for the x axis and the one that gives a line per level, if those are the whole model."""
+    inputs = fit.model.inputs
+    columns = sorted(inputs, key=lambda column: bool(inputs[column].levels))
+    if len(columns) == 1:
+        return columns[0], None
+    if len(columns) != 2 or fit.family == "logistic" or inputs[columns[0]].levels:
+        return None
+    return (columns[0], columns[1]) if 0 < len(inputs[columns[1]].levels) <= _MOST_LINES else None
+
+
+def plane_columns(fit: Fit) -> tuple[str, ...] | None:
+    """The two features of a linear model that has just two, neither a category."""
+    inputs = fit.model.inputs
+    suits = fit.family == "linear" and len(inputs) == 2 and not any(each.levels for each in inputs.values())
+    return tuple(inputs) if suits else None
+
+
+def line_chart(fit: Fit, column: str, by: str | None = None, segments: bool = False) -> go.Figure:
+    """Points, the fitted line or S-curve, its 95% band and, if asked, each point's residual."""
+    axis = FeatureAxis(fit, column)
+    figure = new_figure(x=column, y=outcome_title(fit), xaxis=axis.layout, yaxis=outcome_axis(fit))
+    groups = _classes(fit)
+    if by is not None:
+        groups = Groups(curves.row_values(fit, by), list(map(str, fit.model.inputs[by].levels)))
+    x, y = axis.of_rows(), curves.in_units(fit, fit.actual)
+    shown = add_points(figure, _rows(fit), x, y, groups=groups, unusual=fit.actual - fit.fitted)
+    if segments:
+        ends = np.column_stack(
+            [y[shown], curves.in_units(fit, fit.fitted[shown]), np.full(len(shown), np.nan)]
+        )
+        stroke = {"color": faded(GREY, 0.6), "width": 1}
+        figure.add_scatter(
+            x=np.repeat(x[shown], 3),
+            y=ends.ravel(),
+            mode="lines",
+            line=stroke,
+            name="Residuals",
+            hoverinfo="skip",
+            showlegend=False,
+        )
+    for code, curve in enumerate(curves.effect_curves(fit, column, by).values()):
+        add_curve(figure, curve, axis, color(code) if by else GREY if groups else ORANGE, group=str(code))
+    return figure
+
+
+def plane_chart(fit: Fit, first: str, second: str) -> go.Figure:
+    x, y = FeatureAxis(fit, first), FeatureAxis(fit, second)
+    (across, x_values), (along, y_values) = x.grid(25), y.grid(25)
+    plane = go.Surface(
+        x=across,
+        y=along,
+        z=curves.surface(fit, {first: x_values, second: y_values}),
+        colorscale=[[0, ORANGE], [1, ORANGE]],
+        opacity=0.5,
+        showscale=False,
+        hoverinfo="skip",
+        name="Fitted plane",
+    )
+    titles = zip(("xaxis", "yaxis", "zaxis"), (first, second, outcome_title(fit)), strict=True)
+    scene = {axis: {"title": {"text": shortened(title, 24)}} for axis, title in titles} | {
+        "aspectratio": {"x": 1.15, "y": 1.15, "z": 0.8},
+        "camera": {"eye": {"x": 1.0, "y": -1.55, "z": 0.4}, "center": {"z": -0.17}},
+    }
+    figure = new_figure([plane], scene=scene, margin={"l": 0, "r": 0, "t": 0, "b": 0})
+    add_points(figure, _rows(fit), x.of_rows(), y.of_rows(), curves.in_units(fit, fit.actual))
+    return figure
+
+
+def actual_chart(fit: Fit) -> go.Figure:
+    """Actual against predicted, around the line where they are equal."""
+    target, scale = fit.spec.target_column, {"type": "log" if curves.has_log_target(fit) else "linear"}
+    figure = new_figure(x=f"Predicted {target}", y=f"Actual {target}", xaxis=scale, yaxis=scale)
+    predicted = curves.in_units(fit, fit.fitted)
+    add_points(
+        figure, _rows(fit), predicted, curves.in_units(fit, fit.actual), unusual=fit.actual - fit.fitted
+    )
+    ends = [predicted.min(), predicted.max()]
+    stroke = {"color": ORANGE, "width": 2.5}
+    return figure.add_scatter(
+        x=ends, y=ends, mode="lines", line=stroke, name="Exactly right", hoverinfo="skip", showlegend=False
+    )
+
+
+def residual_chart(fit: Fit) -> go.Figure:
+    """Residuals against fitted values, on the scale that the model is fitted on."""
+    name = outcome_title(fit).replace("Chance", "chance", 1) if _classes(fit) else label(fit.spec.target)
+    figure = new_figure(x=f"Predicted {name}", y="Actual minus predicted", shapes=[guide(y=0)])
+    add_points(figure, _rows(fit), fit.fitted, fit.actual - fit.fitted, groups=_classes(fit))
+    return figure
+
+
+def s_curve_chart(fit: Fit, threshold: float) -> go.Figure:
+    """The S-curve along the only feature, or along the score that several add up to."""
+    if columns := line_columns(fit):
+        figure = line_chart(fit, columns[0])
+    else:
+        figure = new_figure(x="The model's score (log-odds)", y=outcome_title(fit), yaxis=outcome_axis(fit))
+        add_points(figure, _rows(fit), fit.estimate.scores, fit.actual, groups=_classes(fit))
+        add_curve(figure, curves.s_curve(fit), None, GREY)
+    return figure.add_shape(guide(y=threshold))
+
+
+def boundary_chart(fit: Fit, first: str, second: str, threshold: float) -> go.Figure:
+    """The decision boundary over probability shading, with any other features at their typical values."""
+    x, y = FeatureAxis(fit, first), FeatureAxis(fit, second)
+    (across, x_values), (along, y_values) = x.grid(48), y.grid(48)
+    chance = curves.surface(fit, {first: x_values, second: y_values}).astype(np.float32)
+    grid = {"x": across, "y": along, "z": chance, "showscale": False, "hoverinfo": "skip"}
+    shades = [_SHADES[0], [min(max(threshold, 0.01), 0.99), _SHADES[1][1]], _SHADES[2]]
+    traces = [go.Heatmap(**grid, colorscale=shades, zmin=0, zmax=1, zsmooth="best", name="Chance")]
+    if np.nanmin(chance) < threshold < np.nanmax(chance):
+        traces.append(
+            go.Contour(
+                **grid,
+                contours={"start": threshold, "end": threshold, "size": 1, "coloring": "none"},
+                line=GUIDE | {"width": 2.5, "dash": "solid"},
+                name=f"{percent(threshold)} boundary",
+                showlegend=True,
+            )
+        )
+    plain = {"showgrid": False}
+    figure = new_figure(traces, first, second, xaxis=plain | x.layout, yaxis=plain | y.layout)
+    add_points(figure, _rows(fit), x.of_rows(), y.of_rows(), groups=_classes(fit))
+    return figure
+
+
+def _rows(fit: Fit) -> Rows:
+    return Rows(fit.table, fit.positions)
+
+
+def _classes(fit: Fit) -> Groups | None:
+    return Groups(fit.actual.astype(np.int8), curves.class_names(fit)) if fit.family == "logistic" else None

@@ -1,0 +1,137 @@
+"""The model's predictions along curves and over grids, and the rows to draw beside them.
+
+Values are as the model reads them: numbers, dates as days from 1970, and categories as their labels.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regcore.design.cells import Categories, as_dates, level_label
+from regcore.design.encoding import Encoding
+from regcore.design.terms import Log
+from regcore.fitting import Fit
+from regcore.solvers.families import FAMILIES
+from regcore.wording import number
+
+_CURVE_POINTS = 80
+_MOST_CASES = 8
+
+
+def has_log_target(fit: Fit) -> bool:
+    return isinstance(fit.spec.target, Log)
+
+
+def in_units(fit: Fit, values: np.ndarray) -> np.ndarray:
+    """Undo the log of the target, if it has one."""
+    return np.exp(values) if has_log_target(fit) else values
+
+
+def class_names(fit: Fit) -> tuple[str, str]:
+    """The rest, then the event."""
+    return str(fit.prepared.target.other), str(fit.event)
+
+
+def row_values(fit: Fit, column: str) -> np.ndarray:
+    """A feature at the rows used, with gaps filled. A category gives each row's place among its levels."""
+    reader, cells = fit.model.inputs[column], fit.prepared.cells[column]
+    return reader.codes(cells) if reader.levels else reader.numbers(cells, "value")
+
+
+def for_axis(fit: Fit, column: str, values: Any) -> np.ndarray:
+    return as_dates(values).to_numpy() if fit.model.inputs[column].kind == "date" else np.asarray(values)
+
+
+def value_text(fit: Fit, column: str, value: Any) -> str:
+    kind = fit.model.inputs[column].kind
+    if kind == "number":
+        return str(int(value)) if value == int(value) and abs(value) < 1e4 else number(value, 5)
+    return level_label(as_dates(np.array([value]))[0]) if kind == "date" else str(value)
+
+
+def landmarks(fit: Fit, column: str) -> list[float]:
+    """A low, a middling and a high value that occur: the 10th, 50th and 90th percentiles, or the two ends."""
+    values = row_values(fit, column)
+    marks = np.unique(np.quantile(values, [0.1, 0.5, 0.9], method="nearest"))
+    return marks.tolist() if len(marks) > 1 else [float(values.min()), float(values.max())]
+
+
+def partners(fit: Fit, column: str) -> list[str]:
+    """The features that this one interacts with."""
+    names = (factor.column for each in part_with(fit, column)[0].columns for factor in each.factors)
+    return [name for name in dict.fromkeys(names) if name != column]
+
+
+def part_with(fit: Fit, column: str) -> tuple[Encoding, list[int]]:
+    """The design's columns that read this feature, and their positions."""
+    whole = fit.prepared.encoding
+    positions = [at for at, each in enumerate(whole.columns) if any(f.column == column for f in each.factors)]
+    return Encoding(whole.inputs, tuple(whole.columns[at] for at in positions)), positions
+
+
+def cases(fit: Fit, column: str) -> list[Any]:
+    """A few values that show what a feature can be."""
+    return list(fit.model.inputs[column].levels[:_MOST_CASES]) or landmarks(fit, column)
+
+
+def span(fit: Fit, column: str, size: int) -> np.ndarray:
+    """Values from a feature's lowest to its highest."""
+    reader = fit.model.inputs[column]
+    assert reader.low is not None and reader.high is not None
+    logged = (column, "log") in {part for each in part_with(fit, column)[0].columns for part in each.term}
+    return (np.geomspace if logged else np.linspace)(reader.low, reader.high, size)
+
+
+def as_cells(fit: Fit, values: Mapping[str, Any], count: int) -> dict[str, Any]:
+    """`count` rows for Encoding.design, from one value or a sequence of them per feature."""
+    cells: dict[str, Any] = {}
+    for column, given in values.items():
+        if fit.model.inputs[column].levels:
+            labels, codes = np.unique(np.array(given, object), return_inverse=True)
+            cells[column] = Categories(np.broadcast_to(codes, count), list(labels))
+        else:
+            cells[column] = np.broadcast_to(np.asarray(given, float), count)
+    return cells
+
+
+def typical_values(fit: Fit) -> dict[str, Any]:
+    return {column: reader.typical for column, reader in fit.model.inputs.items()}
+
+
+def predict_at(fit: Fit, varied: Mapping[str, Any], count: int, intervals: bool = True) -> pd.DataFrame:
+    """Predictions for rows in which every feature but those `varied` is at its typical value."""
+    columns = {}
+    for column, given in (typical_values(fit) | dict(varied)).items():
+        is_category = fit.model.inputs[column].levels
+        columns[column] = given if is_category else for_axis(fit, column, np.broadcast_to(given, count))
+    return fit.model.predict(pd.DataFrame(columns, index=range(count)), intervals)
+
+
+def effect_curves(fit: Fit, column: str, by: str | None = None) -> dict[str, pd.DataFrame]:
+    """x, prediction, ci_low and ci_high along a feature: once, or once for each case of `by`."""
+    x = list(fit.model.inputs[column].levels) or span(fit, column, _CURVE_POINTS)
+
+    def curve(held: dict[str, Any]) -> pd.DataFrame:
+        return predict_at(fit, held | {column: x}, len(x)).assign(x=for_axis(fit, column, x))
+
+    if by is None:
+        return {"": curve({})}
+    return {value_text(fit, by, case): curve({by: case}) for case in cases(fit, by)}
+
+
+def surface(fit: Fit, axes: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Predictions over two features: the first runs along each row of the result."""
+    grids = np.meshgrid(*axes.values())
+    predictions = predict_at(fit, dict(zip(axes, map(np.ravel, grids), strict=True)), grids[0].size, False)
+    return predictions["prediction"].to_numpy().reshape(grids[0].shape)
+
+
+def s_curve(fit: Fit) -> pd.DataFrame:
+    """The sigmoid across the rows' scores, and far enough either side of zero to show its shape."""
+    low, high = min(fit.estimate.scores.min(), -4), max(fit.estimate.scores.max(), 4)
+    x = np.union1d(
+        np.linspace(low, high, _CURVE_POINTS), np.linspace(max(low, -8), min(high, 8), _CURVE_POINTS)
+    )
+    return pd.DataFrame({"x": x, "prediction": FAMILIES[fit.family].mean(x)})

@@ -1,0 +1,123 @@
+"""The equation and the fit's tables, as finished text."""
+
+from math import isfinite, isnan, log10
+
+import numpy as np
+import pandas as pd
+
+from regcore.design.encoding import Column, Level
+from regcore.explain.effects import spread
+from regcore.explain.summary import scale_name
+from regcore.fitting import Fit
+from regcore.notices import counted
+from regcore.wording import NOT_AVAILABLE, number, p_value, with_interval
+
+_TERMS_WRITTEN = 12
+_FIGURES = {
+    "r_squared": "R²",
+    "adj_r_squared": "Adjusted R²",
+    "sigma": "Residual standard error",
+    "rmse": "Root mean squared error",
+    "mae": "Mean absolute error",
+    "f": "F statistic",
+    "f_p_value": "p-value of F",
+    "auc": "AUC",
+    "pseudo_r_squared": "Pseudo-R² (McFadden)",
+    "log_loss": "Mean log-loss",
+    "likelihood_ratio": "Likelihood ratio χ²",
+    "likelihood_ratio_p_value": "p-value of the likelihood ratio",
+    "log_likelihood": "Log-likelihood",
+    "aic": "AIC",
+    "bic": "BIC",
+    "deviance": "Deviance",
+    "null_deviance": "Deviance without features",
+    "df_residual": "Residual degrees of freedom",
+}
+
+
+def equation(fit: Fit) -> str:
+    """As in "y = 2.384 + 0.9085 × x". A bracket counts 1 where it is true, and otherwise 0."""
+    pairs = zip(fit.prepared.encoding.columns, fit.estimate.coefficients, strict=True)
+    terms = [(column, value) for column, value in pairs if value != 0]
+    digits, text = _digits_needed(fit), ""
+    for column, value in terms[:_TERMS_WRITTEN]:
+        sign = (" − " if text else "−") if value < 0 else " + " if text else ""
+        text += sign + " × ".join([number(abs(value), digits), *_factors(fit, column)])
+    if len(terms) > _TERMS_WRITTEN:
+        text += f" + … ({counted(len(terms) - _TERMS_WRITTEN, 'more term')})"
+    return f"{scale_name(fit)} = {text or 0}"
+
+
+def coefficient_table(fit: Fit) -> pd.DataFrame:
+    rows = []
+    for row in fit.coefficients.itertuples():
+        if isnan(row.estimate):
+            rows.append({"Estimate": "dropped"})
+            continue
+        estimate, low, high = with_interval(row.estimate, row.ci_low, row.ci_high)
+        cells = {"Estimate": estimate}
+        if fit.covariance is not None:
+            cells["Standard error"] = number(row.std_error, 2)
+            cells |= {"95% interval": f"{low} to {high}", "p-value": p_value(row.p_value)}
+        if fit.family == "logistic":
+            with np.errstate(over="ignore"):
+                ratio = np.exp(row.estimate)
+            digits = 3 + min(max(0, -int(log10(abs(row.estimate) or 1))), 6)
+            is_intercept = fit.spec.intercept and not rows
+            cells["Odds ratio"] = NOT_AVAILABLE if is_intercept else number(ratio, digits)
+        rows.append(cells)
+    return pd.DataFrame(rows, fit.coefficients.index.rename("Term")).fillna(NOT_AVAILABLE)
+
+
+def figure_table(fit: Fit) -> pd.DataFrame:
+    values = {
+        title: p_value(fit.metrics[name]) if name.endswith("p_value") else _figure(fit.metrics[name])
+        for name, title in _FIGURES.items()
+        if name in fit.metrics
+    }
+    return pd.Series(values, name="Value").rename_axis("Figure").to_frame()
+
+
+def term_table(fit: Fit) -> pd.DataFrame:
+    """Empty for a fit without p-values."""
+    tests = fit.term_tests.dropna().rename_axis("Term")
+    return pd.DataFrame(
+        {
+            "Coefficients": tests["df"].map(str),
+            "F" if fit.family == "linear" else "χ²": tests["statistic"].map(number),
+            "p-value": tests["p_value"].map(p_value),
+        }
+    )
+
+
+def _figure(value: float) -> str:
+    # Models are compared by differences in AIC and its like, so large figures keep their units digit.
+    return number(value, max(4, len(f"{abs(value):.0f}")) if abs(value) < 1e9 else 4)
+
+
+def _factors(fit: Fit, column: Column) -> list[str]:
+    names = []
+    for factor in column.factors:
+        if isinstance(factor, Level):
+            names.append(f"[{factor.column} is {factor.level}]")
+        elif factor.transform == "is_missing":
+            names.append(f"[{factor.label}]")
+        elif fit.model.inputs[factor.column].kind == "date":
+            power = f"^{factor.exponent}" if factor.exponent > 1 else ""
+            names.append(f"(days from 1970 to {factor.column}){power}")
+        else:
+            names.append(factor.label)
+    return names
+
+
+def _digits_needed(fit: Fit) -> int:
+    """Four, or more where large terms cancel (as with years), so that the equation works as written."""
+    largest = 0.0
+    for column, value in zip(fit.prepared.encoding.columns, fit.estimate.coefficients, strict=True):
+        for power in column.powers:
+            reader = fit.model.inputs[power.column]
+            ends = reader.numbers(np.array([reader.low, reader.high]), power.transform)
+            value = value * np.abs(ends).max() ** power.exponent
+        largest = max(largest, abs(value))
+    cancelling = largest / (spread(fit, fit.actual) or 1)
+    return min(max(4, int(log10(cancelling)) + 3), 15) if isfinite(cancelling) and cancelling > 0 else 4

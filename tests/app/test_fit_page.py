@@ -1,0 +1,144 @@
+import pytest
+
+from pages.parts import session
+from pages.parts.memo import Memo
+from regcore.design.solver_settings import GradientDescent
+from regcore.design.spec import Clustered, Lasso, Spec
+from regcore.design.terms import Category, Interaction, Log, Polynomial
+from regcore.samples import SAMPLES
+
+FIVE_POINTS = "x,y\n1,2\n2,5\n4,7\n6,8\n8,9\n"
+TABS = ["In words", "Effects", "Decisions", "Loss curve", "All figures"]
+
+
+def equation(app):
+    return app.at.main.code[0].value
+
+
+def opened(app, **state):
+    for key, value in state.items():
+        app.at.session_state[key] = value
+    return app.run()
+
+
+def walk_tabs(app):
+    for tab in set(TABS) & {tab.label for tab in app.at.tabs}:
+        opened(app, fit_tabs=tab)
+        assert not app.errors
+        assert "nan" not in app.text.lower().split()
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_every_sample_opens_fitted_with_every_tab(app, sample):
+    app.sample(sample)
+    assert app.work.spec == SAMPLES[sample].spec
+    assert len(app.at.get("plotly_chart")) == 2
+    assert len(app.at.metric) == 4
+    walk_tabs(app)
+
+
+def test_a_new_file_of_the_same_name_and_size_replaces_the_results(app):
+    assert equation(app.upload(FIVE_POINTS)) == "y = 2.384 + 0.9085 × x"
+    assert equation(app.upload("x,y\n1,9\n2,8\n4,6\n6,4\n8,2\n")) == "y = 10 − 1 × x"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(64), "picture|image"),
+        (b"x,y\n1,3\n2,3\n4,3\n5,3\n", "“y”"),
+        (b"x,y\n1,3\n", "row"),
+    ],
+)
+def test_a_bad_file_gets_a_plain_message_and_no_old_results(app, content, cause):
+    app.upload(content)
+    assert any(word in app.errors[0] for word in cause.split("|"))
+    assert not app.at.get("plotly_chart")
+
+
+def test_choices_outlast_a_bad_file_and_a_look_at_a_sample(app):
+    app.upload(FIVE_POINTS).set("selectbox", "target", "x").set("multiselect", "features", ["y"])
+    app.upload(b"").upload(FIVE_POINTS).sample("cars").sample("upload")
+    assert app.work.spec == Spec("x", ("y",))
+
+
+def test_no_feature_is_explained(app):
+    app.set("multiselect", "features", [])
+    assert "feature" in app.errors[0]
+
+
+def test_three_classes_ask_for_an_event(app):
+    app.set("selectbox", "target", "island")
+    assert "“island”" in app.errors[0]
+    app.set("selectbox", "event", "Dream")
+    assert app.work.fit().event == "Dream"
+    walk_tabs(app)
+
+
+def test_the_sidebar_reaches_every_kind_of_term(app):
+    app.sample("houses")
+    for kind, key, value in [
+        ("checkbox", "log_target", True),
+        ("multiselect", "log", ["area_m2"]),
+        ("multiselect", "degree", ["age_years"]),
+        ("number_input", "degree_age_years", 3),
+        ("multiselect", "category", ["floors"]),
+        ("selectbox", "baseline_floors", "2"),
+        ("multiselect", "interactions", [("area_m2", "bedrooms")]),
+    ]:
+        opened(app, transform=True).set(kind, key, value)
+    terms = (Log("area_m2"), "bedrooms", Category("floors", "2"), Polynomial("age_years", 3))
+    assert app.work.spec == Spec(Log("price"), (*terms, Interaction(Log("area_m2"), "bedrooms")))
+    walk_tabs(app)
+
+
+def test_the_sidebar_reaches_every_option(app):
+    app.sample("houses")
+    for kind, key, value in [
+        ("checkbox", "intercept", False),
+        ("selectbox", "missing", "fill"),
+        ("selectbox", "weights", "floors"),
+        ("selectbox", "covariance", "clustered"),
+        ("selectbox", "cluster", "district"),
+        ("selectbox", "solver", "gradient_descent"),
+        ("selectbox", "descent_stop", "loss_change"),
+        ("text_input", "leave_out", "9, 4"),
+    ]:
+        opened(app, more_options=True).set(kind, key, value)
+    assert app.work.spec == SAMPLES["houses"].spec.replace(
+        intercept=False,
+        missing="fill",
+        weights="floors",
+        covariance=Clustered("district"),
+        solver=GradientDescent(stop="loss_change"),
+        leave_out=(4, 9),
+    )
+    walk_tabs(app)
+
+
+def test_the_sidebar_follows_a_spec_set_elsewhere(app):
+    app.work.spec = Spec("bill_depth_mm", ("sex",), penalty=Lasso(0.2))
+    opened(app, more_options=True)
+    assert app.at.selectbox(key="target").value == "bill_depth_mm"
+    assert app.at.multiselect(key="features").value == ["sex"]
+    assert app.at.number_input(key="strength").value == 0.2
+
+
+def test_a_number_of_rows_sets_the_threshold(app):
+    opened(app.sample("churn"), fit_tabs="Decisions").set("number_input", "top_rows", 100)
+    assert (app.work.fit().fitted >= app.work.threshold).sum() == 100
+
+
+def test_clicks_neither_reread_nor_refit(app, monkeypatch):
+    app.upload(FIVE_POINTS)
+    monkeypatch.setattr(session, "read_table", None)
+    monkeypatch.setattr(session, "fit_spec", None)
+    assert equation(opened(app, fit_tabs="Effects", segments=True)) == "y = 2.384 + 0.9085 × x"
+
+
+def test_the_memo_keeps_only_the_most_recently_used():
+    memo, computed = Memo(2), []
+    for key in "abacab":
+        memo.get(key, lambda key=key: computed.append(key))
+    assert computed == list("abcb")

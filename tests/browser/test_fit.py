@@ -1,0 +1,92 @@
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from app import PAGES
+
+
+@pytest.fixture
+def sales():
+    random = np.random.default_rng(5)
+    adverts, price = random.uniform(1, 50, 120).round(1), random.uniform(5, 15, 120).round(2)
+    units = (300 + 4 * adverts - 12 * price + random.normal(0, 20, 120)).round()
+    renewed = np.where(random.logistic(size=120) < 0.08 * adverts - 0.25 * price, "yes", "no")
+    return pd.DataFrame({"renewed": renewed, "adverts": adverts, "price": price, "units": units})
+
+
+def kinds(visitor, key):
+    return {trace["type"] for trace in visitor.chart(key)}
+
+
+def test_an_upload_gets_every_kind_of_chart(visit, sales):
+    visitor = visit()
+    expect(visitor.main).to_contain_text("body_mass_g")
+    visitor.upload(sales.to_csv(index=False), "sales.csv")
+    expect(visitor.main).to_contain_text("A first guess")
+    assert visitor.chart("actual_chart")[0]["size"] == 120
+
+    visitor.remove("features", "renewed")
+    assert kinds(visitor, "plane_chart") == {"surface", "scatter3d"}
+    visitor.remove("features", "price")
+    assert [trace["name"] for trace in visitor.chart("line_chart")] == ["Rows", "95% band", "Fit"]
+    visitor.click("Show each row's residual")
+    assert "Residuals" in [trace["name"] for trace in visitor.chart("line_chart")]
+    assert visitor.chart("residual_chart")[0]["size"] == 120
+    visitor.click("Loss curve")
+    assert visitor.chart("loss_chart")[0]["size"] > 1
+
+    visitor.choose("target", "renewed")
+    assert [trace["name"] for trace in visitor.chart("s_curve_chart")][:2] == ["no", "yes"]
+    visitor.choose("features", "price")
+    assert kinds(visitor, "boundary_chart") == {"heatmap", "contour", "scatter"}
+
+    visitor.go("Data")
+    visitor.go("Fit")
+    expect(visitor.widget("coefficients").locator("tbody th")).to_have_text(["Intercept", "adverts", "price"])
+
+
+def test_a_clicked_point_is_listed_and_can_be_left_out(visit, sales):
+    sales.loc[40, "units"] = 2000
+    visitor = visit()
+    visitor.upload(sales.to_csv(index=False))
+    point = visitor.widget("residual_chart").locator(".point").nth(40)
+    point.hover(force=True)
+    expect(visitor.widget("residual_chart").locator(".hovertext")).to_contain_text("Row 42")
+    with visitor.rerun():
+        point.click(force=True)
+    expect(visitor.widget("selection")).to_contain_text("1 row selected")
+    visitor.click("Leave out and refit")
+    assert visitor.chart("residual_chart")[0]["size"] == 119
+    expect(visitor.main).to_contain_text("row 42")
+    visitor.click("Put back 1 row left out")
+    assert visitor.chart("residual_chart")[0]["size"] == 120
+
+
+def test_column_names_stay_text(visit, sales):
+    names = ["![a](b) $a$ :red[x]", "<b>x</b> %{y}", "www.a.test a@b.test -> :smile:", "**y** :streamlit:"]
+    visitor = visit()
+    visitor.upload(sales.set_axis(names, axis=1).to_csv(index=False), "<i>.csv")
+    expect(visitor.widget("coefficients")).to_contain_text(names[1])
+    expect(visitor.widget("actual_chart")).to_contain_text(names[3])
+    shown = visitor.main.inner_text().replace("\u2060", "")
+    assert all(f"“{name}”" in shown for name in names)
+    assert not visitor.main.locator("[data-testid=stMarkdownContainer] :is(img, a, .katex)").count()
+
+
+def test_pasted_cells_are_fitted(visit):
+    visitor = visit()
+    with visitor.rerun():
+        visitor.widget("paste").locator("button:visible").click()
+    visitor.widget("pasted").locator("textarea").fill("hours\tscore\n1\t2\n2\t5\n4\t7\n6\t8\n8\t9")
+    visitor.click("Use these cells")
+    expect(visitor.main).to_contain_text("score = 2.384 + 0.9085 × hours")
+
+
+def test_a_deep_link_works_as_a_fresh_servers_first_request(visit, fresh_server):
+    for title in reversed(PAGES):
+        visitor = visit(f"{fresh_server.url}/{'' if title == 'Fit' else title.lower()}")
+        expect(visitor.page).to_have_title(f"{title} · regcore")
+        expect(visitor.sidebar).to_contain_text("What to predict")
+        expect(visitor.page.get_by_text("Page not found")).to_have_count(0)
+        visitor.leave()
