@@ -123,7 +123,7 @@ def _folded(title: str, icon: str, in_use: int, body: Callable[[], Any]) -> None
     label = f"{title} :blue-badge[{in_use}]" if in_use else title
     # A new label makes a new expander, which must start as the last one was left.
     was_open = st.session_state.get(key, False)
-    with st.expander(label, was_open, key, f":material/{icon}:", on_change="rerun") as fold:
+    with st.expander(label, was_open, key=key, icon=f":material/{icon}:", on_change="rerun") as fold:
         if fold.open:
             body()
 
