@@ -1,5 +1,6 @@
 """The app's entry point: `streamlit run app.py`."""
 
+import asyncio
 import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,6 +9,8 @@ from pathlib import Path
 from threading import Thread
 
 import streamlit as st
+
+from pages.parts import hosting
 
 FOLDER = Path(__file__).parent / "pages"
 PAGES = {
@@ -44,7 +47,10 @@ def _load_libraries() -> None:
 @asynccontextmanager
 async def _lifespan(_: st.App) -> AsyncIterator[None]:
     Thread(target=_load_libraries, daemon=True).start()
+    sweeper = asyncio.create_task(hosting.free_the_departed())
     yield
+    sweeper.cancel()
 
 
+hosting.configure()
 app = st.App(main, lifespan=_lifespan)

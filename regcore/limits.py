@@ -17,6 +17,8 @@ class Limits:
     max_coefficients: int = 5_000
     max_degree: int = 12
     max_solver_seconds: int = 60
+    max_away_seconds: int = 120
+    max_link_characters: int = 7_000
 
 
 def _from_environment() -> Limits:

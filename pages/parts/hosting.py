@@ -1,0 +1,71 @@
+"""What the server owes its visitors: their data stays off the disk, and is freed when they leave."""
+
+import asyncio
+import ctypes
+import gc
+import sys
+from functools import cache
+from typing import NoReturn
+
+from starlette.formparsers import MultiPartParser
+from streamlit import config
+from streamlit.runtime import Runtime
+from streamlit.runtime.app_session import AppSession
+
+from regcore.limits import LIMITS
+
+_SWEEP_SECONDS = 2
+_Cached = type(cache(id))
+
+
+def configure() -> None:
+    """Make Streamlit follow regcore's limits. Its server reads them as it starts."""
+    config.set_option("server.maxUploadSize", LIMITS.max_file_mb)
+    config.set_option("server.disconnectedSessionTTL", LIMITS.max_away_seconds)
+    # Starlette moves an upload to a temporary file once it passes this size; zero means never.
+    MultiPartParser.spool_max_size = 0
+
+
+async def free_the_departed() -> NoReturn:
+    """Streamlit stops listing a session once its time is up, but keeps its memory until someone else leaves."""
+    runtime = Runtime.instance()
+    known: dict[str, AppSession] = {}
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        listed = {info.session.id: info.session for info in runtime._session_mgr.list_sessions()}
+        departed = known.keys() - listed.keys()
+        for name in departed:
+            _empty(known.pop(name))
+        known = listed
+        # A finished download goes on the second of these calls, which a quiet server would never make.
+        runtime.media_file_mgr.remove_orphaned_files()
+        if departed:
+            await asyncio.to_thread(_return_memory)
+
+
+def _empty(session: AppSession) -> None:
+    from pages.parts.session import Workspace
+
+    session.shutdown()
+    # The session may itself outlive this, since the libraries' gc.freeze can catch the first visitor's.
+    for value in session.session_state.filtered_state.values():
+        if isinstance(value, Workspace):
+            value.free()
+    session.session_state.clear()
+    session._fragment_storage.clear()
+    session.flush_browser_queue()
+
+
+def _return_memory() -> None:
+    import pyarrow
+
+    # The reader remembers how it understood recent cells, and with that their text.
+    for name in [name for name in list(sys.modules) if name.startswith("regcore.tables.")]:
+        for function in list(vars(sys.modules[name]).values()):
+            if isinstance(function, _Cached):
+                function.cache_clear()
+    gc.collect()
+    # Allocators keep freed pages for themselves unless asked.
+    pyarrow.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
