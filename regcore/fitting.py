@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from regcore.design.coverage import learn_coverage
 from regcore.design.encoding import Encoding
 from regcore.design.matrix import Design
 from regcore.design.prepare import Prepared, prepare
@@ -186,7 +187,8 @@ class Fit:
             if "sigma" in self.metrics:
                 typical = self.estimate.problem.total_weight / self.n_used
                 uncertainty = Uncertainty(*self.covariance, self.metrics["sigma"], self.spec.weights, typical)
-        encoding = Encoding(self.prepared.described_inputs(), self.prepared.encoding.columns)
+        inputs, coverage = learn_coverage(self.prepared)
+        encoding = Encoding(inputs, self.prepared.encoding.columns)
         name, logged = self.spec.target_column, isinstance(self.spec.target, Log)
         return Model(
             name,
@@ -197,6 +199,7 @@ class Fit:
             encoding,
             self.solution.working,
             uncertainty,
+            coverage,
         )
 
     @property

@@ -15,6 +15,7 @@ class Limits:
     max_unpacked_mb: int = 2_000
     max_unpack_ratio: int = 200
     max_coefficients: int = 5_000
+    max_model_mb: int = 16
     max_degree: int = 12
     max_solver_seconds: int = 60
     max_away_seconds: int = 120

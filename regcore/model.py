@@ -1,21 +1,26 @@
 """Model: what a fit learnt. It is small, predicts, and holds no training rows."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from regcore.design.cells import Categories, read, read_numbers
+from regcore import model_file
+from regcore.design.cells import Categories, as_dates, kind_of, read, read_numbers
+from regcore.design.coverage import Coverage, Reasons
 from regcore.design.encoding import MISSING_LEVEL, Encoding, Input, take
 from regcore.design.faults import faults
 from regcore.design.matrix import Design
 from regcore.design.spec import FamilyName
+from regcore.design.spellings import recognised
 from regcore.notices import RegcoreError, named, quoted
 from regcore.solvers.families import FAMILIES
 from regcore.stats.distributions import critical_value
 from regcore.tables.table import Table, as_table
+
+TOO_LARGE = "the prediction is too large to compute"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,10 @@ class Uncertainty:
     weights: str | None = None
     typical_weight: float = 1.0
 
+    def __post_init__(self) -> None:
+        # Rounding depends on the order in memory, and a saved model must give the same bits.
+        object.__setattr__(self, "root", np.ascontiguousarray(self.root))
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -41,6 +50,7 @@ class Model:
 
     event, other: the classes that a probability of 1 and of 0 stand for.
     uncertainty: None for a penalised or unconverged fit, which has no intervals.
+    coverage: the cases that get no prediction although each of their values is known.
     """
 
     target: str
@@ -51,10 +61,60 @@ class Model:
     encoding: Encoding
     working: np.ndarray
     uncertainty: Uncertainty | None
+    coverage: Coverage = field(default_factory=Coverage)
 
     @property
     def inputs(self) -> Mapping[str, Input]:
         return self.encoding.inputs
+
+    @property
+    def logged(self) -> set[str]:
+        """The inputs whose log is taken."""
+        return {p.column for column in self.encoding.columns for p in column.powers if p.transform == "log"}
+
+    def typical_case(self) -> dict[str, Any]:
+        """Each input's median or commonest category."""
+        return {
+            name: as_dates(np.array([learnt.typical]))[0] if learnt.kind == "date" else learnt.typical
+            for name, learnt in self.inputs.items()
+        }
+
+    def to_json(self) -> str:
+        """The model file, which from_json turns back into a model with identical predictions."""
+        known, intervals, root = self.uncertainty, None, b""
+        if known is not None:
+            df = None if np.isinf(known.df) else float(known.df)
+            sigma = None if known.sigma is None else float(known.sigma)
+            intervals = model_file.Intervals(df, sigma, known.weights, float(known.typical_weight))
+            root = known.root.astype(model_file.FLOATS).tobytes()
+        file = model_file.ModelFile(
+            format="regcore model",
+            version=model_file.VERSION,
+            target=self.target,
+            log_target=self.log_target,
+            family=self.family,
+            event=self.event,
+            other=self.other,
+            encoding=self.encoding,
+            coefficients=tuple(self.working.tolist()),
+            coverage=self.coverage,
+            intervals=intervals,
+            covariance_root=root,
+        )
+        return model_file.encode(file)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Model":
+        """Raises a RegcoreError for a file that is damaged, too large or of a newer format."""
+        file, uncertainty = model_file.decode(text), None
+        working = np.array(file.coefficients)
+        if known := file.intervals:
+            root = np.frombuffer(file.covariance_root, model_file.FLOATS).reshape(len(working), -1)
+            uncertainty = Uncertainty(
+                root, known.df or np.inf, known.sigma, known.weights, known.typical_weight
+            )
+        names = file.target, file.log_target, file.family, file.event, file.other
+        return cls(*names, file.encoding, working, uncertainty, file.coverage)
 
     def from_score(self, score: np.ndarray) -> np.ndarray:
         """A probability, or a value in the target's own units: for a log target, the median."""
@@ -68,40 +128,83 @@ class Model:
         """
         frame = as_table(new).frame
         design, usable, reason = self.read(frame)
-        score = design.times(self.working)
-        scores = {"prediction": score}
-        if intervals:
-            for name, margin in self._margins(design, frame, usable).items():
-                scores |= {f"{name}_low": score - margin, f"{name}_high": score + margin}
+        with np.errstate(all="ignore"):
+            score = design.times(self.working)
+            scores = {"prediction": score}
+            if intervals:
+                for name, margin in self._margins(design, frame, usable).items():
+                    scores |= {f"{name}_low": score - margin, f"{name}_high": score + margin}
         figures = {name: np.full(len(frame), np.nan) for name in scores}
         for name, values in scores.items():
             figures[name][usable] = self.from_score(values)
+        if (overflowed := ~np.isfinite(figures["prediction"]) & (reason.codes < 0)).any():
+            reason = reason.add_categories(TOO_LARGE)
+            reason[overflowed] = TOO_LARGE
+            for values in figures.values():
+                values[overflowed] = np.nan
         return pd.DataFrame({**figures, "reason": reason}, frame.index, copy=False)
+
+    def classes(self, probability: np.ndarray, threshold: float) -> pd.Categorical:
+        """The event where its probability reaches the threshold, and nothing where there is none."""
+        codes = np.where(np.isnan(probability), -1, probability >= threshold)
+        return pd.Categorical.from_codes(codes, [self.other, self.event])
+
+    def outside(self, frame: pd.DataFrame) -> dict[str, np.ndarray]:
+        """For each number or date that leaves its fitted range, a mask of the rows where it does."""
+        self.require(frame.columns)
+        masks = {}
+        for name, learnt in self.inputs.items():
+            if learnt.low is not None and learnt.high is not None:
+                values = read_numbers(frame[name].infer_objects(), learnt.kind)
+                masks[name] = ((values < learnt.low) | (values > learnt.high)) & np.isfinite(values)
+        return {name: mask for name, mask in masks.items() if mask.any()}
+
+    def require(self, columns: Collection[str]) -> None:
+        if absent := [name for name in self.inputs if name not in columns]:
+            which = "that column" if len(absent) == 1 else "those columns"
+            raise RegcoreError(
+                f"The model needs {named(absent)}, which the new rows lack. Add or rename {which}."
+            )
+
+    def cells(self, frame: pd.DataFrame) -> dict[str, Any]:
+        """The inputs as `encoding.design` takes them."""
+        self.require(frame.columns)
+        cells: dict[str, Any] = {}
+        for name, learnt in self.inputs.items():
+            column = frame[name].infer_objects()
+            if (
+                learnt.kind != "category"
+                and {learnt.kind, kind_of(column)} == {"number", "date"}
+                and column.count()
+            ):
+                raise RegcoreError(
+                    f"The model reads {quoted(name)} as {learnt.kind}s, but the new rows hold "
+                    f"{kind_of(column)}s there. Convert that column."
+                )
+            values = read(column, learnt.kind)
+            cells[name] = recognised(values, learnt.levels) if isinstance(values, Categories) else values
+        return cells
 
     def read(self, frame: pd.DataFrame) -> tuple[Design, Any, pd.Categorical]:
         """The design matrix of the rows that the model can read, which those are, and why not the others."""
-        if absent := [name for name in self.inputs if name not in frame.columns]:
-            raise RegcoreError(
-                f"The model needs {named(absent)}, which the new rows lack. Add or rename that column."
-            )
-        cells = {name: read(frame[name].infer_objects(), learnt.kind) for name, learnt in self.inputs.items()}
+        cells = self.cells(frame)
         reasons: list[str] = []
         codes = np.full(len(frame), -1, np.int32)
         for messages, which in self._faults(cells):
-            np.copyto(codes, len(reasons) + which, where=(which >= 0) & (codes < 0))
-            reasons += messages
+            if (first := (which >= 0) & (codes < 0)).any():
+                np.copyto(codes, len(reasons) + which, where=first)
+                reasons += messages
         usable = np.flatnonzero(codes < 0) if reasons else slice(None)
         with np.errstate(all="ignore"):
             if isinstance(usable, slice):
                 design = self.encoding.design(cells, len(frame))
             else:
                 design = self.encoding.design(take(cells, usable), len(usable))
-        distinct, position = np.unique(np.array(reasons, str), return_inverse=True)
+        position, distinct = pd.factorize(np.array(reasons, object))
         return design, usable, pd.Categorical.from_codes(np.append(position, -1)[codes], distinct.tolist())
 
-    def _faults(self, cells: Mapping[str, Any]) -> Iterator[tuple[list[str], np.ndarray]]:
-        """Messages, and for each row the position of the one that applies, or -1."""
-        logged = {p.column for column in self.encoding.columns for p in column.powers if p.transform == "log"}
+    def _faults(self, cells: Mapping[str, Any]) -> Iterator[Reasons]:
+        logged = self.logged
         for name, learnt in self.inputs.items():
             values, filled = cells[name], learnt.fill is not None or MISSING_LEVEL in learnt.levels
             for fault, mask in faults(values, name in logged, filled):
@@ -111,6 +214,7 @@ class Model:
                     f"{quoted(name)} is {quoted(level)}, which the model has not seen" for level in unseen
                 ]
                 yield messages, values.index_in(unseen)
+        yield from self.coverage.gaps(self.inputs, cells)
 
     def _margins(self, design: Design, frame: pd.DataFrame, usable: Any) -> dict[str, Any]:
         known = self.uncertainty

@@ -134,16 +134,20 @@ class Encoding(Value, frozen=True):
         names = [":".join(f.variable for f in self.columns[at[0]].factors) for at in positions.values()]
         return dict(zip(distinct(names), map(np.array, positions.values()), strict=True))
 
+    def blocks(self) -> dict[tuple[tuple[Power, ...], tuple[str, ...]], list[int]]:
+        """The positions of the columns that share their powers and differ only in their categories' levels."""
+        blocks: dict[tuple[tuple[Power, ...], tuple[str, ...]], list[int]] = {}
+        for position, column in enumerate(self.columns):
+            blocks.setdefault((column.powers, tuple(f.column for f in column.levels)), []).append(position)
+        return blocks
+
     def design(self, cells: Mapping[str, Any], rows: int) -> Design:
         """`cells` must hold only rows that the model can read."""
         numbers = cache(lambda name, transform: self.inputs[name].numbers(cells[name], transform))
         codes = cache(lambda name: self.inputs[name].codes(cells[name]))
         width = len(self.columns)
-        blocks: dict[tuple[tuple[Power, ...], tuple[str, ...]], list[int]] = {}
-        for position, column in enumerate(self.columns):
-            blocks.setdefault((column.powers, tuple(f.column for f in column.levels)), []).append(position)
         dense, dense_at, groups = [], [], []
-        for (powers, categories), positions in blocks.items():
+        for (powers, categories), positions in self.blocks().items():
             factors = tuple(
                 (numbers(p.column, p.transform), p.shift) for p in powers for _ in range(p.exponent)
             )

@@ -1,0 +1,192 @@
+"""The model file: versioned JSON, checked on the way in because anyone may have written it."""
+
+import codecs
+from collections.abc import Iterable
+from math import prod
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from regcore.design.coverage import Coverage
+from regcore.design.encoding import Encoding, Input, Level
+from regcore.design.spec import FamilyName
+from regcore.design.terms import Value
+from regcore.limits import LIMITS
+from regcore.notices import RegcoreError, quoted
+
+FORMAT, VERSION = "regcore model", 1
+FLOATS = np.dtype("<f8")
+_MOST_FACTORS = 32
+_DAYS = -719_162, 2_932_897  # the years 1 to 9999, counted from 1970
+
+
+class Intervals(Value, frozen=True):
+    """`df` is None for the normal distribution."""
+
+    df: float | None = None
+    sigma: float | None = None
+    weights: str | None = None
+    typical_weight: float = 1.0
+
+
+class ModelFile(Value, frozen=True, kw_only=True):
+    """docs/predicting.md describes each field."""
+
+    format: Literal["regcore model"]
+    version: int
+    target: str
+    log_target: bool = False
+    family: FamilyName
+    event: str | None = None
+    other: str | None = None
+    encoding: Encoding
+    coefficients: tuple[float, ...]
+    coverage: Coverage = Coverage()
+    intervals: Intervals | None = None
+    covariance_root: bytes = b""
+
+
+class _Envelope(msgspec.Struct):
+    """What can be looked at without building the rest."""
+
+    format: msgspec.Raw = msgspec.Raw()
+    version: int = 0
+    covariance_root: msgspec.Raw = msgspec.Raw()
+
+
+def largest_file() -> int:
+    """In bytes. Base64 spends under 11 on each entry of the covariance's root."""
+    return (LIMITS.max_model_mb << 20) + 11 * LIMITS.max_coefficients**2
+
+
+def encode(file: ModelFile) -> str:
+    if not np.isfinite(file.coefficients).all():
+        raise RegcoreError("The fit diverged, so there is no model to save. Fit it with another solver.")
+    return msgspec.json.encode(file).decode()
+
+
+def decode(text: str | bytes) -> ModelFile:
+    if not isinstance(text, str | bytes):
+        raise RegcoreError(f"Give from_json the text of a model file, not {type(text).__name__}.")
+    too_large = RegcoreError(
+        f"The model file is past the limit of {LIMITS.max_model_mb:,} MB, not counting its covariance. "
+        "Ask the host to raise REGCORE_MAX_MODEL_MB."
+    )
+    if len(text) > largest_file():
+        raise too_large
+    try:
+        data = (text.encode() if isinstance(text, str) else text).removeprefix(codecs.BOM_UTF8)
+        envelope = msgspec.json.decode(data, type=_Envelope)
+    except (ValueError, RecursionError):
+        envelope = _Envelope()
+    if bytes(envelope.format) != msgspec.json.encode(FORMAT):
+        raise RegcoreError("This is not a regcore model file, or it was cut short. Save the model again.")
+    if envelope.version != VERSION:
+        raise RegcoreError(
+            f"The model file has format version {envelope.version}, and this regcore reads {VERSION}. "
+            "Upgrade regcore, or save the model again."
+        )
+    if len(data) - len(envelope.covariance_root) > LIMITS.max_model_mb << 20:
+        raise too_large
+    try:
+        file = msgspec.json.decode(data, type=ModelFile)
+        _check(file)
+    except ValueError as error:
+        raise RegcoreError(f"The model file is damaged: {str(error)[:200]}. Save the model again.") from None
+    return file
+
+
+def _need(holds: object, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def _check(file: ModelFile) -> None:
+    inputs, width = file.encoding.inputs, len(file.encoding.columns)
+    _need(0 < len(inputs) <= LIMITS.max_columns, f"it must have 1 to {LIMITS.max_columns:,} inputs")
+    _need(0 < width <= LIMITS.max_coefficients, f"it must have 1 to {LIMITS.max_coefficients:,} coefficients")
+    _need(len(file.coefficients) == width, "it needs one coefficient for each column")
+    logistic = file.family == "logistic"
+    _need(
+        (file.event is not None) == (file.other is not None) == logistic, "its classes do not suit its family"
+    )
+    _need(not (logistic and file.log_target), "a logistic model has no log target")
+    for name, learnt in inputs.items():
+        _need(_is_sound(learnt), f"the input {quoted(name)} is not described in full")
+    levels = {Level(name, level) for name, learnt in inputs.items() for level in learnt.levels}
+    numbers = {name for name, learnt in inputs.items() if not learnt.levels}
+    _need(len(levels) <= 2 * LIMITS.max_coefficients, "it has too many categories")
+    _check_columns(file.encoding, levels, numbers)
+    _check_coverage(file.coverage, inputs, levels, numbers)
+
+    known = file.intervals
+    _need(
+        len(file.covariance_root) == bool(known) * FLOATS.itemsize * width**2,
+        "its covariance is the wrong size",
+    )
+    if known:
+        _need(
+            (np.abs(np.frombuffer(file.covariance_root, FLOATS)) < 1e150).all(),
+            "its covariance is not finite",
+        )
+        _need((known.df is None or known.df > 0) and known.typical_weight > 0, "its intervals are not valid")
+        _need(
+            logistic if known.sigma is None else not logistic and 0 <= known.sigma < 1e150,
+            "its sigma is not valid",
+        )
+
+
+def _is_sound(learnt: Input) -> bool:
+    if learnt.kind == "category":
+        unused = (learnt.fill, learnt.low, learnt.high)
+        return learnt.typical in learnt.levels and _differ(learnt.levels) and unused == (None,) * 3
+    if learnt.levels or learnt.low is None or learnt.high is None or not isinstance(learnt.typical, float):
+        return False
+    least, most = _DAYS if learnt.kind == "date" else (-1e300, 1e300)
+    filled = learnt.fill is None or learnt.low <= learnt.fill <= learnt.high
+    return filled and least <= learnt.low <= learnt.typical <= learnt.high < most
+
+
+def _check_columns(encoding: Encoding, levels: set[Level], numbers: set[str]) -> None:
+    for column in encoding.columns:
+        name = f"the column {quoted(column.label)}"
+        _need(len(column.factors) <= _MOST_FACTORS, f"{name} has too many factors")
+        _need(levels.issuperset(column.levels), f"{name} uses an unknown category")
+        _need(_differ(f.column for f in column.levels), f"{name} uses a category twice")
+        _need(
+            all(p.column in numbers and p.exponent > 0 for p in column.powers), f"{name} has an unknown power"
+        )
+        _need(
+            sum(p.exponent for p in column.powers) <= 4 * LIMITS.max_degree, f"{name} has too high a degree"
+        )
+    _need(_differ(column.key() for column in encoding.columns), "a column is repeated")
+    # Predicting builds a table over all the combinations of each term's categories.
+    cells = sum(prod(len(encoding.inputs[name].levels) for name in names) for _, names in encoding.blocks())
+    _need(cells <= 3 * LIMITS.max_coefficients, "its terms have too many combinations of categories")
+
+
+def _check_coverage(
+    coverage: Coverage, inputs: dict[str, Input], levels: set[Level], numbers: set[str]
+) -> None:
+    rules = len(coverage.combinations) + len(coverage.pinned)
+    _need(rules <= LIMITS.max_coefficients, "its coverage has too many rules")
+    for known in coverage.combinations:
+        _need(known.seen and 1 < len(known.columns) <= _MOST_FACTORS, "its coverage is incomplete")
+        for seen in known.seen:
+            complete = len(seen) == len(known.columns) and levels.issuperset(map(Level, known.columns, seen))
+            _need(complete, "its coverage names an unknown category")
+        cells = prod(len(inputs[name].levels) for name in known.columns)
+        _need(cells <= LIMITS.max_coefficients**2, "its coverage has too many combinations")
+    for pinned in coverage.pinned:
+        _need(0 < len(pinned.levels) <= _MOST_FACTORS, "its coverage is incomplete")
+        _need(0 < len(pinned.values) <= 4 * LIMITS.max_degree, "its coverage is incomplete")
+        _need(
+            pinned.column in numbers and levels.issuperset(pinned.levels),
+            "its coverage names an unknown input",
+        )
+
+
+def _differ(items: Iterable[object]) -> bool:
+    each = list(items)
+    return len(set(each)) == len(each)
