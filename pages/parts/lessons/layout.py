@@ -1,0 +1,23 @@
+"""What the lessons share."""
+
+from typing import Any
+
+import streamlit as st
+
+from regcore.wording import number
+
+
+def introduce(title: str, text: str, formula: str) -> None:
+    words, symbols = st.columns([3, 2], gap="large", vertical_alignment="center")
+    words.subheader(title, anchor=False)
+    words.markdown(text)
+    symbols.latex(formula)
+
+
+def slider(label: str, low: float, high: float, start: float, step: float, key: str, **more: Any) -> float:
+    return st.slider(label, low, high, start, step, key=key, persist_state="session", **more)
+
+
+def tex(value: float, digits: int = 4) -> str:
+    """A number for a formula."""
+    return number(value, digits).replace("−", "-").replace(",", "{,}")
