@@ -24,7 +24,7 @@ PAGES = {
 
 
 def main() -> None:
-    st.set_page_config(page_icon=FOLDER / "parts" / "icon.svg", layout="wide")
+    st.set_page_config(page_icon=FOLDER / "parts" / "icon.svg", layout="wide", initial_sidebar_state=320)
     st.logo(FOLDER / "parts" / "logo.svg", icon_image=FOLDER / "parts" / "icon.svg", size="large")
     pages = [
         st.Page(FOLDER / f"{title.lower()}.py", title=title, icon=f":material/{icon}:")

@@ -28,7 +28,7 @@ def test_number(value, text):
 
 def test_an_estimate_is_rounded_by_its_interval():
     assert with_interval(40.7054, 34.6647, 46.746) == ("40.7", "34.7", "46.7")
-    assert with_interval(-4031.48, -5180.5, -2882.4) == ("−4,000", "−5,200", "−2,900")
+    assert with_interval(-40314.8, -51805, -28824) == ("−40,000", "−52,000", "−29,000")
     assert with_interval(-0.001, -0.52, 0.518) == ("0.00", "−0.52", "0.52")
     assert with_interval(1.23456, nan, nan) == ("1.235", "–", "–")
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Hashable
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from pages.parts.selection import show_selection
 from pages.parts.session import workspace
-from pages.parts.show import literal, refusals, show_chart
+from pages.parts.show import bound, literal, refusals, show_chart
 from pages.parts.threshold import threshold_slider
 from regcore.charts import fitted
 from regcore.charts.points import ALL_POINTS_UP_TO
+from regcore.explain.effects import rank_features
 from regcore.explain.summary import held_at
 from regcore.fitting import Fit
 
@@ -25,6 +27,18 @@ def show_fit_chart(
     return show_chart(figure, key, alt=alt, selectable=selectable)
 
 
+def pick_feature(label: str, columns: list[str], key: str) -> str:
+    """The visitor's pick while it is among `columns`, and otherwise the first of them."""
+    picks: dict[str, str] = workspace().state("fit", dict)
+    column = picks[key] if picks.get(key) in columns else columns[0]
+    bound(st.selectbox, label, column, lambda picked: picks.update({key: picked}), options=columns, key=key)
+    return column
+
+
+def ranking(fit: Fit) -> pd.Series:
+    return workspace().derive(fit, "ranking", lambda: rank_features(fit))
+
+
 def show_main_charts(fit: Fit) -> None:
     left: dict[str, View]
     if fit.family == "linear":
@@ -35,7 +49,7 @@ def show_main_charts(fit: Fit) -> None:
             # 3-D is slow to start, so a large file opens on the flat chart.
             plane = {"Fitted plane": _plane}
             left = plane | left if fit.n_used <= ALL_POINTS_UP_TO else left | plane
-    elif len(fit.model.inputs) > 1:
+    elif len(ranking(fit)) > 1:
         left, right = {"Decision boundary": _boundary}, {"S-curve": _s_curve, "Residuals": _residuals}
     else:
         left, right = {"S-curve": _s_curve}, {"Residuals": _residuals}
@@ -76,7 +90,7 @@ def _actual(fit: Fit) -> list[int]:
 def _residuals(fit: Fit) -> list[int]:
     rows = show_fit_chart(fit, "residual_chart", fitted.residual_chart, alt="Residuals against predictions")
     reading = "A good fit leaves an even cloud. " if fit.family == "linear" else ""
-    st.caption(f"{reading}Click a point or drag over some to see their rows.")
+    st.caption(f"{reading}Click or lasso points to see their rows.")
     return rows
 
 
@@ -89,12 +103,11 @@ def _s_curve(fit: Fit) -> list[int]:
 
 def _boundary(fit: Fit) -> list[int]:
     inputs = fit.model.inputs
-    columns = sorted(inputs, key=lambda column: bool(inputs[column].levels))
+    columns = sorted(ranking(fit).index, key=lambda column: bool(inputs[column].levels))
     chart = st.container()
     with st.container(horizontal=True, wrap=False):
-        first = st.selectbox("Across", columns, key="across", persist_state="session")
-        others = [column for column in columns if column != first]
-        second = st.selectbox("Up", others, key="up", persist_state="session")
+        first = pick_feature("Across", columns, "across")
+        second = pick_feature("Up", [column for column in columns if column != first], "up")
     if held := held_at(fit, (first, second)):
         st.caption(literal(held))
     with chart:

@@ -1,9 +1,8 @@
 """The Fit page's coefficients and tabs."""
 
-import pandas as pd
 import streamlit as st
 
-from pages.parts.fit_charts import show_fit_chart
+from pages.parts.fit_charts import pick_feature, ranking, show_fit_chart
 from pages.parts.session import workspace
 from pages.parts.show import literal, progress, show_chart
 from pages.parts.text_table import show_text_table
@@ -11,7 +10,7 @@ from regcore.charts.effects import coefficient_chart, effect_chart, ranking_char
 from regcore.charts.loss import loss_chart
 from regcore.explain import tables
 from regcore.explain.curves import partners
-from regcore.explain.effects import comparable_coefficients, rank_features
+from regcore.explain.effects import comparable_coefficients
 from regcore.explain.sentences import describe_effects
 from regcore.explain.summary import describe_descent, held_at, scale_name
 from regcore.fitting import Fit
@@ -29,7 +28,7 @@ def show_coefficients(fit: Fit) -> None:
 
 
 def show_words(fit: Fit) -> None:
-    ranked = list(_ranking(fit).index)
+    ranked = list(ranking(fit).index)
     described = ranked[:_FEATURES_IN_WORDS]
     sentences = [sentence for column in described for sentence in _sentences(fit, column)]
     st.markdown("\n".join(f"- {literal(sentence)}" for sentence in sentences))
@@ -39,14 +38,14 @@ def show_words(fit: Fit) -> None:
 
 
 def show_effects(fit: Fit) -> None:
-    ranking = _ranking(fit)
-    if ranking.empty:
+    ranked = ranking(fit)
+    if ranked.empty:
         st.info("This model has no features.")
         return
     grid = st.grid(2, min_column_width=380)
     spread = "How much the prediction varies with each feature: the standard deviation of its contribution."
     with grid.card("What matters most", help=spread):
-        figure = ranking_chart(ranking, f"Typical swing in {scale_name(fit)}")
+        figure = ranking_chart(ranked, f"Typical swing in {scale_name(fit)}")
         show_chart(figure, "ranking_chart", alt="Features by importance")
     scaled = "Numbers are per standard deviation, and categories against their baseline, with 95% intervals."
     with grid.card("Coefficients on one scale", help=scaled):
@@ -55,7 +54,8 @@ def show_effects(fit: Fit) -> None:
         show_chart(figure, "coefficient_chart", alt="Coefficients with their intervals")
     with st.card("One feature at a time", height="content"):
         text, chart = st.columns([2, 3], gap="medium")
-        column = text.selectbox("Feature", ranking.index, key="effect_of", persist_state="session")
+        with text:
+            column = pick_feature("Feature", list(ranked.index), "effect_of")
         text.markdown("\n\n".join(map(literal, _sentences(fit, column))))
         text.caption(literal(held_at(fit, (column, *partners(fit, column)[:1]))))
         with chart:
@@ -85,10 +85,6 @@ def show_figures(fit: Fit) -> None:
     if not tests.empty:
         with grid.card("Each feature as a whole", caption="One test for all of its coefficients"):
             show_text_table(tests, "term_tests")
-
-
-def _ranking(fit: Fit) -> pd.Series:
-    return workspace().derive(fit, "ranking", lambda: rank_features(fit))
 
 
 def _sentences(fit: Fit, column: str) -> list[str]:

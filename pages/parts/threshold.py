@@ -65,7 +65,7 @@ def show_decisions(fit: Fit) -> None:
 
 
 def _choose_threshold(totals: figures.Sweep, now: figures.Confusion) -> None:
-    grid = st.grid(3, min_column_width=300, border=True, row_height="equal")
+    grid = st.grid(3, min_column_width=300, border=True)
     with grid.container():
         threshold_slider("decision_threshold")
     with grid.container():

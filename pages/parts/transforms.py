@@ -120,14 +120,14 @@ def _choose_baseline(work: Workspace, name: str, form: Form) -> None:
     if profile(work.table)[name].distinct > _MOST_BASELINES:
         return
     levels = list(work.remember(("classes", name), lambda: classes_of(work.table.frame[name])))
-    baseline = None if form.baseline is None else level_label(form.baseline)
+    if not levels:
+        return
+    baseline = levels[0] if form.baseline is None else level_label(form.baseline)
     bound(
         st.selectbox,
         f"Baseline for {literal(name)}",
-        baseline if baseline in levels else None,
+        baseline,
         lambda level: work.edit(with_form, name, category=True, baseline=level),
-        options=levels,
-        index=None,
-        placeholder="The first in order",
+        options=levels if baseline in levels else [baseline, *levels],
         key=f"baseline_{name}",
     )

@@ -13,7 +13,7 @@ from regcore.fitting import Fit
 from regcore.wording import percent
 
 _MOST_LINES = 8
-_SHADES = [[0, faded(BLUE, 0.35)], [0.5, faded(GREY, 0.03)], [1, faded(ORANGE, 0.4)]]
+_SHADES = [[0, faded(BLUE, 0.26)], [0.5, faded(GREY, 0.03)], [1, faded(ORANGE, 0.26)]]
 
 
 def line_columns(fit: Fit) -> tuple[str, str | None] | None:
@@ -58,6 +58,10 @@ def line_chart(fit: Fit, column: str, by: str | None = None, segments: bool = Fa
             showlegend=False,
         )
     for code, curve in enumerate(curves.effect_curves(fit, column, by).values()):
+        if by and groups:
+            own = x[groups.codes == code]
+            near = curve[curve["x"].between(own.min(), own.max())]
+            curve = near if len(near) > 1 else curve
         add_curve(figure, curve, axis, color(code) if by else GREY if groups else ORANGE, group=str(code))
     return figure
 
@@ -70,7 +74,7 @@ def plane_chart(fit: Fit, first: str, second: str) -> go.Figure:
         y=along,
         z=curves.surface(fit, {first: x_values, second: y_values}),
         colorscale=[[0, ORANGE], [1, ORANGE]],
-        opacity=0.5,
+        opacity=0.4,
         showscale=False,
         hoverinfo="skip",
         name="Fitted plane",
@@ -78,7 +82,7 @@ def plane_chart(fit: Fit, first: str, second: str) -> go.Figure:
     titles = zip(("xaxis", "yaxis", "zaxis"), (first, second, outcome_title(fit)), strict=True)
     scene = {axis: {"title": {"text": shortened(title, 24)}} for axis, title in titles} | {
         "aspectratio": {"x": 1.15, "y": 1.15, "z": 0.8},
-        "camera": {"eye": {"x": 1.0, "y": -1.55, "z": 0.4}, "center": {"z": -0.17}},
+        "camera": {"eye": {"x": 0.95, "y": -1.95, "z": 0.45}, "center": {"x": -0.1, "z": -0.18}},
     }
     figure = new_figure([plane], scene=scene, margin={"l": 0, "r": 0, "t": 0, "b": 0})
     add_points(figure, _rows(fit), x.of_rows(), y.of_rows(), curves.in_units(fit, fit.actual))
@@ -137,10 +141,15 @@ def boundary_chart(fit: Fit, first: str, second: str, threshold: float) -> go.Fi
                 showlegend=True,
             )
         )
-    plain = {"showgrid": False}
-    figure = new_figure(traces, first, second, xaxis=plain | x.layout, yaxis=plain | y.layout)
+    xaxis = {"showgrid": False, "range": across[[0, -1]]} | x.layout
+    yaxis = {"showgrid": False, "range": along[[0, -1]]} | y.layout
+    figure = new_figure(traces, first, second, xaxis=xaxis, yaxis=yaxis)
+    if len(traces) == 1:
+        side = "below" if np.nanmax(chance) <= threshold else "above"
+        corner = {"xref": "paper", "yref": "paper", "x": 0.99, "y": 0.99, "showarrow": False}
+        figure.add_annotation(text=f"No boundary in view: all is {side} {percent(threshold)}", **corner)
     add_points(figure, _rows(fit), x.of_rows(), y.of_rows(), groups=_classes(fit))
-    return figure
+    return figure.update_traces(cliponaxis=False, selector={"type": "scatter"})
 
 
 def _rows(fit: Fit) -> Rows:

@@ -61,7 +61,7 @@ def add_points(
             style = ":,.6~r" if values.dtype.kind in "fiu" and not axis.tickformat else ""
             hover += f"<br>{axis.title.text or letter}: %{{{letter}{style}}}"
 
-    size, opacity = (10, 0.9) if len(shown) <= 30 else (6.5, 0.65) if len(shown) <= 500 else (5, 0.55)
+    size, opacity = (10, 0.9) if len(shown) <= 30 else (6.5, 0.7) if len(shown) <= 500 else (5, 0.65)
     for code, name in enumerate(groups.names if groups else ["Rows"]):
         mine = shown[groups.codes[shown] == code] if groups else shown
         positions = rows.positions[mine]
@@ -71,7 +71,9 @@ def add_points(
             "name": shortened(name),
             "legendgroup": str(code),
             "showlegend": groups is not None,
-            "marker": {"color": faded(color(code), opacity), "size": size if z is None else size / 2},
+            "marker": {"color": faded(color(code), opacity), "size": size}
+            if z is None
+            else {"color": color(code), "size": size / 2.5},
             "customdata": rows.table.row_numbers[positions].astype(np.int32),
             "hovertemplate": hover + "<extra></extra>",
         }

@@ -14,6 +14,7 @@ import plotly.graph_objects as go
 PALETTE = ("#2f7fd6", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933", "#8570d6")
 BLUE, ORANGE, GREEN, PINK, RED = PALETTE[:5]
 GREY = "#8491a3"
+INK = "rgb(113, 125, 141)"  # for text: as legible on white as on black
 CLASS_COLORS = (BLUE, ORANGE)  # the rest, then the event
 GUIDE = {"color": GREY, "width": 1.2, "dash": "dash"}  # for a line of reference, such as zero
 HEIGHT = 340
@@ -45,21 +46,37 @@ _AXIS = {
     "automargin": True,
     "gridcolor": faded(GREY, 0.18),
     "zeroline": False,
-    "title": {"standoff": 10},
+    "title": {"standoff": 10, "font": {"size": 13}},
+    "ticks": "",
+    "ticklabelstandoff": 3,
     "tickfont": {"size": 12},
     "exponentformat": "B",
     "minexponent": 4,
 }
-_SCENE_AXIS = {"gridcolor": faded(GREY, 0.4), "showbackground": False, "zeroline": False}
+_SCENE_AXIS = {
+    "gridcolor": GREY,
+    "showbackground": False,
+    "zeroline": False,
+    "nticks": 5,
+    "tickfont": {"size": 11},
+    "title": {"font": {"size": 13}},
+}
 TEMPLATE = {
     "layout": {
         "colorway": PALETTE,
-        "font": {"family": "Source Sans, system-ui, sans-serif", "size": 13},
+        "font": {"family": "Source Sans, system-ui, sans-serif", "size": 13, "color": INK},
         "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
         "scene": {"xaxis": _SCENE_AXIS, "yaxis": _SCENE_AXIS, "zaxis": _SCENE_AXIS},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": _CLEAR},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "itemsizing": "constant",
+            "bgcolor": _CLEAR,
+        },
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "#1b2533", "bordercolor": GREY, "font": {"color": "#ffffff"}},
         "modebar": {"bgcolor": _CLEAR, "color": faded(GREY, 0.7), "activecolor": BLUE},

@@ -71,7 +71,7 @@ def key_figures(fit: Fit, threshold: float = 0.5) -> list[KeyFigure]:
         at = f"at the {percent(threshold)} threshold, on the fitted rows."
         ranks = "How often a fitted row with the event outranks one without: 0.5 is chance, and 1 is perfect."
         return [
-            KeyFigure("Ranking (AUC)", f"{metrics['auc']:.3f}", ranks),
+            KeyFigure("Ranking (AUC)", _decimal(metrics["auc"]), ranks),
             KeyFigure("Events caught", percent(counts.recall), f"Recall, or sensitivity, {at}"),
             KeyFigure("Flags that are right", percent(counts.precision), f"Precision {at}"),
             rows,
@@ -79,10 +79,10 @@ def key_figures(fit: Fit, threshold: float = 0.5) -> list[KeyFigure]:
     name = "Explained (R²)" if fit.spec.intercept else "Uncentred R²"
     return [
         KeyFigure(
-            name, percent(metrics["r_squared"]), "The share of the target's variation, on the fitted rows."
+            name, _decimal(metrics["r_squared"]), "The share of the target's variation, on the fitted rows."
         ),
         KeyFigure(
-            "Adjusted R²", percent(metrics["adj_r_squared"]), "Less what so many terms explain by chance."
+            "Adjusted R²", _decimal(metrics["adj_r_squared"]), "Less what so many terms explain by chance."
         ),
         KeyFigure(
             "Typical miss", _miss(fit, metrics["rmse"]), "The root mean squared error on the fitted rows."
@@ -121,6 +121,10 @@ def held_at(fit: Fit, varied: Collection[str]) -> str:
 def scale_name(fit: Fit) -> str:
     """What the coefficients add up to."""
     return f"log-odds of {fit.event}" if fit.family == "logistic" else label(fit.spec.target)
+
+
+def _decimal(value: float) -> str:
+    return f"{value:.3f}" if 0 <= value <= 1 else number(value)
 
 
 def _miss(fit: Fit, error: float) -> str:

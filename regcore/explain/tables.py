@@ -54,10 +54,10 @@ def coefficient_table(fit: Fit) -> pd.DataFrame:
         if isnan(row.estimate):
             rows.append({"Estimate": "dropped"})
             continue
-        estimate, low, high = with_interval(row.estimate, row.ci_low, row.ci_high)
+        estimate, low, high = with_interval(row.estimate, row.ci_low, row.ci_high, digits=3)
         cells = {"Estimate": estimate}
         if fit.covariance is not None:
-            cells["Standard error"] = number(row.std_error, 2)
+            cells["Standard error"] = number(row.std_error)
             cells |= {"95% interval": f"{low} to {high}", "p-value": p_value(row.p_value)}
         if fit.family == "logistic":
             with np.errstate(over="ignore"):

@@ -29,7 +29,8 @@ class App:
 
     def run(self):
         self.at.run()
-        assert not self.at.exception, self.at.exception[0].stack_trace
+        if self.at.exception:
+            pytest.fail("The page raised: see the captured log.")
         return self
 
     def go(self, page):

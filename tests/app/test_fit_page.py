@@ -46,14 +46,15 @@ def test_a_new_file_of_the_same_name_and_size_replaces_the_results(app):
     ("content", "cause"),
     [
         (b"", "empty"),
-        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(64), "picture|image"),
+        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(64), "not a table"),
         (b"x,y\n1,3\n2,3\n4,3\n5,3\n", "“y”"),
         (b"x,y\n1,3\n", "row"),
     ],
+    ids=["empty", "picture", "constant target", "one row"],
 )
 def test_a_bad_file_gets_a_plain_message_and_no_old_results(app, content, cause):
     app.upload(content)
-    assert any(word in app.errors[0] for word in cause.split("|"))
+    assert cause in app.errors[0]
     assert not app.at.get("plotly_chart")
 
 

@@ -58,7 +58,7 @@ def serve(*flags, command=None, env=None, cwd=ROOT):
     local = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
     with tempfile.TemporaryDirectory() as folder, open(Path(folder) / "server.log", "w") as log:
         process = subprocess.Popen(
-            [*command, *local, "--browser.gatherUsageStats=false", *flags],
+            [*command, *local, "--browser.gatherUsageStats=false", "--logger.enableRich=false", *flags],
             cwd=cwd,
             env=os.environ | (env or {}),
             stdout=log,
