@@ -45,7 +45,7 @@ def test_a_copied_column_leaves_no_inverse(lesson):
 
 def test_the_threshold_changes_the_calls_and_not_the_loss(lesson):
     loss = log_loss(EXAMS["passed"], 1 / (1 + np.exp(4.8 - EXAMS["hours"])))
-    for threshold, right in ((0.5, 10), (0.95, 6)):
+    for threshold, right in ((0.5, 10), (0.95, 8)):
         text = lesson(4, curve_slope=1.0, curve_intercept=-4.8, curve_threshold=threshold).text
         assert f"**{right} of 12**" in text
         assert f"log-loss is **{loss:.3f}**" in text

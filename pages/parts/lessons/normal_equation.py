@@ -97,7 +97,8 @@ def _show_cost() -> None:
                 "with the columns, p, and not with the rows. More rows slow both methods alike."
             )
             st.latex(
-                r"\underbrace{n p^2}_{X^\top X} + \underbrace{p^3}_{\text{inverse}} \quad\text{against}\quad 2knp"
+                r"\underbrace{n p^2}_{X^\top X} + \underbrace{p^3}_{\text{inverse}}"
+                r"\quad\text{against}\quad 2knp"
             )
         with chart:
             counts = operation_counts(rows, steps, np.geomspace(1, 100_000, 61))
