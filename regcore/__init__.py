@@ -18,6 +18,9 @@ _HOMES = {
     "regcore.samples": ["load_sample"],
     "regcore.model": ["Model"],
     "regcore.fitting": ["Fit", "fit"],
+    "regcore.studies.splits": ["Split"],
+    "regcore.studies.validation": ["validate"],
+    "regcore.studies.penalty_choice": ["choose_penalty"],
     "regcore.estimators": ["LinearRegression", "LogisticRegression"],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}

@@ -17,6 +17,7 @@ class Limits:
     max_coefficients: int = 5_000
     max_model_mb: int = 16
     max_degree: int = 12
+    max_folds: int = 100
     max_solver_seconds: int = 60
     max_away_seconds: int = 120
     max_link_characters: int = 7_000

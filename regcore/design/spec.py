@@ -12,6 +12,7 @@ from regcore.design.terms import Log, Term, Value, columns_of
 FamilyName = Literal["linear", "logistic"]
 CovarianceName = Literal["classical", "hc1", "hc3"]
 Missing = Literal["drop", "fill"]
+Rule = Literal["best", "simplest"]
 Event = str | int | float | bool
 
 
@@ -19,14 +20,18 @@ class Penalty(Value, frozen=True):
     """Adds strength * ((1 - l1_ratio) / 2 * sum(b^2) + l1_ratio * sum(|b|)) to the mean loss.
 
     The b are coefficients of standardised columns, and the intercept goes free.
+    `chosen_by` is the rule by which cross-validation chose the strength; validation then chooses it anew
+    in each training part.
     """
 
     strength: float
     l1_ratio: float = 0.0
+    chosen_by: Rule | None = None
 
     def __post_init__(self) -> None:
         require(0 < self.strength < inf, "A penalty's strength", self.strength, "above zero")
         require(0 <= self.l1_ratio <= 1, "l1_ratio", self.l1_ratio, "from 0 to 1")
+        require_choice("chosen_by", self.chosen_by, Literal[Rule, None])
 
     @property
     def name(self) -> str:

@@ -158,6 +158,12 @@ class Problem:
             lambda: self.weighted(self.family.curvature(self.design.times(coefficients))),
         )
 
+    def with_penalty(self, penalty: Penalty | None) -> Self:
+        """Keeps what has been measured of the rows."""
+        changed = replace(self, penalty=penalty)
+        vars(changed).update(moments=self.moments, total_weight=self.total_weight)
+        return changed
+
     def take(self, positions: np.ndarray) -> Self:
         weights = None if self.weights is None else self.weights[positions]
         return replace(

@@ -1,0 +1,108 @@
+"""How near predictions come to what happened, and whether one set comes nearer than another."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from regcore.design.spec import FamilyName
+from regcore.stats.distributions import critical_value, two_sided_p
+from regcore.stats.metrics import Metrics
+from regcore.stats.ranking import auc
+
+Measure = Literal["rmse", "mae", "log_loss", "brier"]
+MEASURES: dict[FamilyName, tuple[Measure, Measure]] = {
+    "linear": ("rmse", "mae"),
+    "logistic": ("log_loss", "brier"),
+}
+MEASURE_NAMES = {
+    "rmse": "Typical error (RMSE)",
+    "mae": "Average error (MAE)",
+    "r_squared": "R²",
+    "log_loss": "Log-loss",
+    "brier": "Brier score",
+    "auc": "AUC",
+    "accuracy": "Accuracy at 50%",
+}
+_EPSILON = np.finfo(float).eps
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One error minus another, with its 95% interval."""
+
+    estimate: float
+    ci_low: float
+    ci_high: float
+    p_value: float
+
+    @property
+    def beyond_noise(self) -> bool:
+        return self.ci_low > 0 or self.ci_high < 0
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """What happened in some rows, in the target's own units.
+
+    related: codes of the sets of rows whose errors may go together, if any do.
+    inflation: what the variance of a difference is multiplied by, because training rows vary too.
+    """
+
+    family: FamilyName
+    actual: np.ndarray
+    weights: np.ndarray | None = None
+    related: np.ndarray | None = None
+    inflation: float = 1.0
+
+    def mean(self, values: np.ndarray) -> float:
+        return float(values.mean() if self.weights is None else values @ self.weights / self.weights.sum())
+
+    def error(self, predicted: np.ndarray, measure: Measure) -> float:
+        mean = self.mean(self._losses(predicted, measure))
+        return mean**0.5 if measure == "rmse" else mean
+
+    def metrics(self, predicted: np.ndarray) -> Metrics:
+        actual, (first, second) = self.actual, MEASURES[self.family]
+        errors = {first: lambda: self.error(predicted, first), second: lambda: self.error(predicted, second)}
+
+        def r_squared() -> float:
+            spread = self.mean((actual - self.mean(actual)) ** 2)
+            return 1 - self.mean(self._losses(predicted, "rmse")) / spread if spread else np.nan
+
+        if self.family == "linear":
+            return Metrics({**errors, "r_squared": r_squared})  # type: ignore[dict-item]
+        return Metrics(
+            {
+                **errors,  # type: ignore[dict-item]
+                "auc": lambda: auc(actual, predicted, self.weights),
+                "accuracy": lambda: self.mean((predicted >= 0.5) == (actual > 0)),
+            }
+        )
+
+    @np.errstate(all="ignore")
+    def difference(self, first: np.ndarray, second: np.ndarray, measure: Measure) -> Difference:
+        """Row by row, so that a row which is hard for both counts against neither."""
+        losses = self._losses(first, measure), self._losses(second, measure)
+        means, gaps = [self.mean(each) for each in losses], losses[0] - losses[1]
+        gap = self.mean(gaps)
+        if abs(gap) <= 1e-9 * min(means):  # the same predictions, but for rounding
+            return Difference(0.0, 0.0, 0.0, 1.0)
+        weights = np.ones(len(gaps)) if self.weights is None else self.weights
+        shares, count = weights * (gaps - gap) / weights.sum(), len(gaps)
+        if self.related is not None:
+            shares, count = np.bincount(self.related, shares), np.count_nonzero(np.bincount(self.related))
+        if count < 2:
+            shares, count = np.array([np.inf]), 2
+        error = np.sqrt(self.inflation * (shares @ shares) * count / (count - 1))
+        margin = critical_value(count - 1) * error
+        # A difference of squares, over the sum of their roots, is the difference of the roots.
+        unit = float(np.sqrt(means).sum()) if measure == "rmse" else 1.0
+        chance = float(two_sided_p(gap / error, count - 1))
+        return Difference(gap / unit, float(gap - margin) / unit, float(gap + margin) / unit, chance)
+
+    @np.errstate(over="ignore")
+    def _losses(self, predicted: np.ndarray, measure: Measure) -> np.ndarray:
+        if measure == "log_loss":
+            return -np.log(np.maximum(np.where(self.actual > 0, predicted, 1 - predicted), _EPSILON))
+        return np.abs(predicted - self.actual) if measure == "mae" else (predicted - self.actual) ** 2

@@ -1,0 +1,199 @@
+"""A training part as a problem of its own, and its held-out rows as it would read them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+
+import numpy as np
+from msgspec import structs
+
+from regcore.design.cells import Categories
+from regcore.design.columns import expand
+from regcore.design.encoding import Column, Encoding, Input, Level, take
+from regcore.design.prepare import Prepared, middle, spaced
+from regcore.design.redundancy import clearly_independent, rounding_noise
+from regcore.design.terms import columns_of
+from regcore.notices import RegcoreError, counted
+from regcore.solvers.problem import Moments, Problem
+from regcore.solvers.settle import settle
+from regcore.studies.splits import Splitter
+
+Progress = Callable[[float], None]
+"""Called now and then with the share of the work that is done. It may raise, to interrupt the work."""
+
+_UNSEEN = "\0unseen"
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """`train` is a mask of the model's rows, and `test` lists those held out.
+
+    problem: None where the training rows hold one class, or no feature varies in them.
+    prepared: what was learnt from the training rows, or None if it is just what all rows teach.
+    held: the held-out rows, whose coefficients are `widen` of the problem's.
+    unseen: for each column, a mask of the held-out rows whose category training lacked.
+    """
+
+    number: int
+    train: np.ndarray
+    test: np.ndarray
+    problem: Problem | None
+    held: Problem
+    prepared: Prepared | None = None
+    blends: list[np.ndarray] = field(default_factory=list)
+    unseen: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def widen(self, working: np.ndarray) -> np.ndarray:
+        for blend in self.blends:
+            working = np.concatenate([working, working @ blend], axis=-1)
+        return working
+
+
+class Folds:
+    """Where a training part has every level and no gap to fill, its encoding is that of all rows. Its problem
+    is then the whole one with the other rows weighted zero, and its X'X a sum of parts measured once."""
+
+    def __init__(self, prepared: Prepared, problem: Problem, splitter: Splitter, parts: np.ndarray) -> None:
+        self.prepared, self.splitter, self.parts = prepared, splitter, parts
+        # Whether Firth's correction is needed is each training part's own affair.
+        self.whole = Problem(*(getattr(problem, each.name) for each in fields(Problem)))
+        self._rows = [np.flatnonzero(parts == part) for part in range(parts.max() + 1)]
+        self.numbers = [part for part, rows in enumerate(self._rows) if part and len(rows)]
+        self._origin = np.zeros(problem.design.width)
+        self._origin[0] = middle(spaced(problem.target, 255)) if problem.intercept else 0
+        self._has_gaps = any(
+            learnt.fill is not None and np.isnan(prepared.cells[name]).any()
+            for name, learnt in prepared.inputs.items()
+        )
+
+    def __iter__(self) -> Iterator[Fold]:
+        return (self._shared(number) or self.relearnt(number) for number in self.numbers)
+
+    def usual(self, train: np.ndarray, target: np.ndarray) -> float:
+        """The guess without features. A class that training lacks keeps half a row's chance."""
+        weights = train if self.whole.weights is None else train * self.whole.weights
+        mean, half = float(weights @ target / weights.sum()), 0.5 / (np.count_nonzero(train) + 1)
+        if self.whole.family.quadratic or 1e-12 < mean < 1 - 1e-12:
+            return mean
+        return half if mean < 0.5 else 1 - half
+
+    @cached_property
+    def _pieces(self) -> list[Problem]:
+        """Each part, with its moments about one origin so that they add up."""
+        pieces = [self.whole.take(rows) for rows in self._rows]
+        for piece in pieces:
+            moved = replace(piece, target=piece.target - self._origin[0], intercept=False)
+            vars(piece)["moments"] = moved.moments._replace(origin=self._origin)
+        return pieces
+
+    @cached_property
+    def _level_counts(self) -> list[np.ndarray]:
+        """For each category, a table of parts by levels."""
+        tables = []
+        for name, learnt in self.prepared.inputs.items():
+            if count := len(learnt.levels):
+                codes = learnt.codes(self.prepared.cells[name])
+                tables.append(np.array([np.bincount(codes[rows], minlength=count) for rows in self._rows]))
+        return tables
+
+    def _shared(self, number: int) -> Fold | None:
+        whole, used = self.whole, self.splitter.learns_from(np.arange(len(self._rows)), number)
+        if self._has_gaps or not all(counts[used].any(axis=0).all() for counts in self._level_counts):
+            return None
+        train = self._train(number)
+        if not whole.family.quadratic and np.ptp(whole.target[train]) == 0:
+            return None
+        problem = replace(whole, weights=whole.weighted(train.astype(float)))
+        measured = [piece.moments for piece, use in zip(self._pieces, used, strict=True) if use]
+        gram, cross, squares = (sum(each[index] for each in measured) for index in range(3))
+        vars(problem)["moments"] = Moments(gram, cross, squares, self._origin)
+        noise = rounding_noise(whole.design, problem.total_weight)
+        if whole.penalty:
+            lengths = problem.spreads * np.sqrt(problem.total_weight)
+            sound = bool((lengths > noise + 1e-6 * np.sqrt(np.diag(gram))).all())
+        else:
+            sound = np.count_nonzero(train) > len(gram) and clearly_independent(gram, noise)
+        return Fold(number, train, self._rows[number], problem, self._pieces[number]) if sound else None
+
+    def _train(self, number: int) -> np.ndarray:
+        train = self.splitter.learns_from(self.parts, number)
+        if not train.any():
+            raise RegcoreError(
+                "A training part has no row that this model can use. Split the rows another way."
+            )
+        return train
+
+    def relearnt(self, number: int) -> Fold:
+        """Levels, fills and redundant columns are learnt from the training rows alone."""
+        train, test = self._train(number), self._rows[number]
+        part, problem = _learnt_from(self.prepared, np.flatnonzero(train)), None
+        rows, width = len(part.target.values), len(part.columns)
+        if rows <= width and not part.spec.penalty:
+            raise RegcoreError(
+                f"A training part has {counted(rows, 'row')}, too few for {counted(width, 'coefficient')}. "
+                "Hold out fewer rows at a time, choose fewer features, or use a penalty."
+            )
+        if width and np.ptp(part.target.values) > 0:
+            with suppress(RegcoreError):  # no feature varies
+                part, problem = settle(part)
+        unseen, cells = _unseen(part, self.prepared, test), take(self.prepared.cells, test)
+        if problem is None:
+            return Fold(number, train, test, None, self.whole.take(test), part, unseen=unseen)
+        encoding, blends = part.encoding, []
+        for name, mask in unseen.items():
+            learnt = encoding.inputs[name]
+            codes = np.where(mask, len(learnt.levels), learnt.codes(cells[name]))
+            cells[name] = Categories(codes, (*learnt.levels, _UNSEEN))
+            encoding, blend = _with_average_level(encoding, name, part)
+            blends.append(blend)
+        weights = None if self.whole.weights is None else self.whole.weights[test]
+        design, target = encoding.design(cells, len(test)), self.whole.target[test]
+        held = replace(self.whole, design=design, target=target, weights=weights)
+        return Fold(number, train, test, problem, held, part, blends, unseen)
+
+
+def _learnt_from(whole: Prepared, rows: np.ndarray) -> Prepared:
+    cells, spec = take(whole.cells, rows), whole.spec
+    inputs, flagged = dict(whole.inputs), []
+    for name, learnt in whole.inputs.items():
+        values = cells[name]
+        if isinstance(values, Categories):
+            # If the baseline is absent, the next level takes its place.
+            present = np.flatnonzero(np.bincount(learnt.codes(values)))
+            inputs[name] = Input(learnt.kind, tuple(learnt.levels[code] for code in present))
+        elif learnt.fill is not None:
+            known = values[~np.isnan(values)]
+            # With nothing known the column is constant, and any fill that has a log will do.
+            inputs[name] = Input(learnt.kind, fill=float(np.median(known)) if len(known) else 1.0)
+            flagged += [name] * (len(known) < len(values))
+    terms = [term for term in spec.features if all(name in cells for name in columns_of(term))]
+    target = replace(whole.target, values=whole.target.values[rows])
+    weights = None if whole.weights is None else whole.weights[rows]
+    columns = expand(terms, inputs, flagged, spec.intercept)
+    return Prepared(spec, whole.positions[rows], target, weights, None, cells, inputs, columns, ())
+
+
+def _unseen(part: Prepared, whole: Prepared, test: np.ndarray) -> dict[str, np.ndarray]:
+    return {
+        name: learnt.codes(whole.cells[name][test]) < 0
+        for name, learnt in part.inputs.items()
+        if learnt.levels != whole.inputs[name].levels
+    }
+
+
+def _with_average_level(encoding: Encoding, name: str, part: Prepared) -> tuple[Encoding, np.ndarray]:
+    """Add a level that acts as the training rows' levels do on average, and the matrix for its coefficients."""
+    learnt = encoding.inputs[name]
+    totals = np.bincount(learnt.codes(part.cells[name]), part.weights)
+    shares = dict(zip(learnt.levels, totals / totals.sum(), strict=True))
+    added: dict[Column, np.ndarray] = {}
+    for position, column in enumerate(encoding.columns):
+        for level in (level for level in column.levels if level.column == name):
+            factors = tuple(Level(name, _UNSEEN) if factor == level else factor for factor in column.factors)
+            added.setdefault(Column("", factors), np.zeros(len(encoding.columns)))[position] = shares[
+                level.level
+            ]
+    inputs = encoding.inputs | {name: structs.replace(learnt, levels=(*learnt.levels, _UNSEEN))}
+    blend = np.reshape(list(added.values()), (len(added), len(encoding.columns))).T
+    return Encoding(inputs, (*encoding.columns, *added)), blend

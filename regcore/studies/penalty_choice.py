@@ -1,0 +1,208 @@
+"""Choosing a penalty's strength by cross-validation."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from msgspec import structs
+
+from regcore.design.choices import require, require_choice
+from regcore.design.prepare import Prepared
+from regcore.design.spec import Penalty, Rule
+from regcore.design.threads import serial_blas
+from regcore.fitting import Fit
+from regcore.notices import counted
+from regcore.solvers.problem import Problem
+from regcore.solvers.settle import settle
+from regcore.solvers.warm import WarmSolver
+from regcore.studies.folds import Fold, Folds, Progress
+from regcore.studies.splits import Split, Splitter, default_split
+from regcore.wording import number, percent
+
+_STRENGTHS = 50
+# The last step is still taken, so scores end up some fifty times nearer than this.
+_TOLERANCE = 1e-3
+_WORTH_HAVING = 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The mean held-out loss at each strength, strongest first, and its standard error over the folds."""
+
+    strengths: np.ndarray
+    loss: np.ndarray
+    std_error: np.ndarray
+    l1_ratio: float
+    folds: int
+
+    def place(self, rule: Rule) -> int:
+        require_choice("rule", rule, Rule)
+        best = int(self.loss.argmin())
+        return best if rule == "best" else int((self.loss <= self.loss[best] + self.std_error[best]).argmax())
+
+    def penalty(self, rule: Rule) -> Penalty:
+        return Penalty(float(self.strengths[self.place(rule)]), self.l1_ratio, rule)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PenaltyChoice:
+    """`best` has the least held-out loss; `simplest` is the strongest within one standard error of it."""
+
+    curve: Curve
+    split: Split
+    prepared: Prepared
+    problem: Problem
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    @property
+    def best(self) -> Penalty:
+        return self.curve.penalty("best")
+
+    @property
+    def simplest(self) -> Penalty:
+        return self.curve.penalty("simplest")
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        """By strength: the held-out RMSE on the model's scale, or log-loss, and one standard error each way."""
+        curve = self.curve
+        losses = np.maximum(curve.loss[:, None] + np.outer(curve.std_error, [0, -1, 1]), 0)
+        errors = np.sqrt(2 * losses) if self.problem.family.quadratic else losses
+        return pd.DataFrame(errors, pd.Index(curve.strengths, name="strength"), ["error", "low", "high"])
+
+    @cached_property
+    @serial_blas()
+    def path(self) -> pd.DataFrame:
+        """By strength: the coefficients of standardised columns, fitted to all rows."""
+        working = _path(self.problem, self.curve.strengths, self.curve.l1_ratio) * self.problem.spreads
+        frame = pd.DataFrame(working, self.errors.index, self.prepared.encoding.labels)
+        return frame.iloc[:, int(self.problem.intercept) :]
+
+    def kept(self, rule: Rule) -> int:
+        """How many coefficients are not zero."""
+        return int(np.count_nonzero(self.path.iloc[self.curve.place(rule)]))
+
+    @property
+    def summary(self) -> str:
+        best, errors = self.best, self.errors["error"]
+        gain = 1 - errors.min() / errors.iloc[-1] if errors.iloc[-1] else 0
+        found = f"The best {best.name} strength is {number(best.strength)}"
+        if best.l1_ratio:
+            found += f", which keeps {self.kept('best'):,} of {counted(self.path.shape[1], 'coefficient')}"
+        if gain < _WORTH_HAVING:
+            return f"A penalty hardly improves this model's predictions. {found}."
+        return f"{found}. Its held-out error is {percent(gain)} below that of the weakest penalty tried."
+
+
+@serial_blas()
+def choose_penalty(
+    fit: Fit,
+    split: Split | None = None,
+    *,
+    l1_ratio: float | None = None,
+    strengths: Iterable[float] | None = None,
+    progress: Progress | None = None,
+) -> PenaltyChoice:
+    """Try a range of strengths on held-out rows. Apply one with `fit.refit(penalty=choice.best)`.
+
+    l1_ratio: 0 for ridge, 1 for lasso, or between; by default the fit's own, or lasso if it has no penalty.
+    strengths: by default 50, from one that leaves nothing of the coefficients to one that barely matters.
+    """
+    ratio = (fit.spec.penalty.l1_ratio if fit.spec.penalty else 1.0) if l1_ratio is None else l1_ratio
+    grid = None if strengths is None else np.unique([Penalty(each).strength for each in strengths])[::-1]
+    require(grid is None or len(grid) > 0, "strengths", strengths, "one or more numbers")
+    # A penalty keeps repeated columns and centres fewer, so the problem is settled again.
+    spec = fit.spec.replace(penalty=Penalty(1.0, ratio))
+    prepared, problem = settle(replace(fit.prepared, spec=spec, dropped=frozenset()))
+    split = default_split(fit.spec) if split is None else split
+    splitter = Splitter.of(split, fit.table, fit.positions, None if problem.family.quadratic else fit.actual)
+    return PenaltyChoice(_curve(prepared, problem, splitter, grid, progress), split, prepared, problem)
+
+
+def chosen_within(fold: Fold, splitter: Splitter, penalty: Penalty) -> Penalty:
+    """Choose the strength again by the same rule, from a fold's training rows alone."""
+    assert fold.prepared is not None and fold.problem is not None and penalty.chosen_by is not None
+    inner = splitter.take(np.flatnonzero(fold.train))
+    inner = replace(inner, split=structs.replace(inner.split, holdout=None, folds=min(inner.split.folds, 10)))
+    if inner.keys.min() == inner.keys.max():  # a single group or moment can only be split at random
+        inner = replace(inner, split=structs.replace(inner.split, group=None, time=None))
+    return _curve(fold.prepared, fold.problem, inner, None, None).penalty(penalty.chosen_by)
+
+
+def _curve(
+    prepared: Prepared,
+    problem: Problem,
+    splitter: Splitter,
+    grid: np.ndarray | None,
+    progress: Progress | None,
+) -> Curve:
+    assert problem.penalty is not None
+    ratio, folds = float(problem.penalty.l1_ratio), Folds(prepared, problem, splitter, splitter.parts())
+    strengths = _strengths(problem, ratio) if grid is None else grid
+    losses, sizes = [], []
+
+    def report(share: float) -> None:
+        if progress:
+            progress((len(losses) + share) / len(folds.numbers))
+
+    for fold in folds:
+        if fold.problem is None:
+            score = np.array([problem.family.score(folds.usual(fold.train, problem.target))])
+            row_losses = fold.held.weighted(problem.family.loss_and_slope(score, fold.held.target)[0])
+            losses.append(np.full(len(strengths), row_losses.sum() / fold.held.total_weight))
+        else:
+            losses.append(_losses(fold.held, fold.widen(_path(fold.problem, strengths, ratio, report))))
+        sizes.append(fold.held.total_weight)
+    mean = np.average(losses, axis=0, weights=sizes)
+    variance = np.average((losses - mean) ** 2, axis=0, weights=sizes) / max(len(sizes) - 1, 1)
+    return Curve(strengths, mean, np.sqrt(variance), ratio, len(sizes))
+
+
+def _strengths(problem: Problem, l1_ratio: float) -> np.ndarray:
+    """A lasso's range follows the steepest slope without features, and a ridge's the curvature there."""
+    null, tops, bottoms = problem.null_coefficients, [], []
+    if l1_ratio > 0:
+        slopes = problem.evaluate(null).gradient @ problem.standardizer
+        tops.append(max(np.abs(slopes[problem.intercept :]).max() / l1_ratio * (1 + 1e-9), 1e-300))
+        bottoms.append(tops[-1] * (1e-4 if problem.design.rows > problem.design.width else 1e-2))
+    if l1_ratio < 1:
+        curvature = problem.family.curvature(null[:1])[0] / (1 - l1_ratio)
+        tops.append(1e3 * curvature)
+        bottoms.append(1e-5 * curvature)
+    return np.geomspace(min(tops), min(bottoms), _STRENGTHS)
+
+
+def _path(
+    problem: Problem, strengths: np.ndarray, l1_ratio: float, report: Callable[[float], None] | None = None
+) -> np.ndarray:
+    """A row of working coefficients per strength, each solved from the one before."""
+    if not problem.family.quadratic:
+        moments, problem = problem.moments, replace(problem, design=problem.design.in_memory())
+        vars(problem)["moments"] = moments
+    solver, path = WarmSolver(problem), []
+    for done, strength in enumerate(strengths.tolist()):
+        if report:
+            report(done / len(strengths))
+        path.append(solver.solve(Penalty(strength, l1_ratio), _TOLERANCE)[0])
+    return np.array(path)
+
+
+def _losses(held: Problem, path: np.ndarray) -> np.ndarray:
+    """The mean loss of the held-out rows under each row of coefficients."""
+    if held.family.quadratic:
+        gram, cross, squares, origin = held.moments
+        moved = path - origin
+        return np.maximum(squares + ((moved @ gram - 2 * cross) * moved).sum(1), 0) / 2 / held.total_weight
+    totals = held.design.sum(
+        lambda chunk: tuple(
+            held.weighted(
+                held.family.loss_and_slope(chunk.times(row), held.target[chunk.rows])[0], chunk.rows
+            ).sum()
+            for row in path
+        )
+    )
+    return np.array(totals) / held.total_weight

@@ -1,0 +1,232 @@
+"""How a model does on rows that it has not seen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from regcore.design.spec import Penalty
+from regcore.design.terms import Log
+from regcore.design.threads import serial_blas
+from regcore.fitting import Fit
+from regcore.notices import Notice, Severity, counted, in_rows, named, quoted
+from regcore.solvers.optimum import find_optimum
+from regcore.solvers.solution import Status
+from regcore.solvers.warm import WarmSolver
+from regcore.stats.metrics import Metrics
+from regcore.stats.scoring import MEASURES, Difference, Outcomes
+from regcore.studies.folds import Fold, Folds, Progress
+from regcore.studies.penalty_choice import chosen_within
+from regcore.studies.splits import Split, Splitter, default_split
+from regcore.wording import number, percent
+
+_OVERFITTED, _LITTLE_SKILL = 0.1, 0.02
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation:
+    """`parts` has an entry per row of the fit (see Splitter.parts), and `held` lists those that were held out.
+
+    `predicted`, `guessed` (without features) and `actual` have one per held-out row, in the target's own units.
+    unseen: for each column, the rows of the fit that met a model which had not seen their category.
+    penalties: the one that each training part used.
+    featureless: how many training parts had one value of the target, or no feature that varies.
+    """
+
+    fit: Fit
+    splitter: Splitter
+    parts: np.ndarray
+    held: np.ndarray
+    predicted: np.ndarray
+    guessed: np.ndarray
+    unseen: dict[str, np.ndarray]
+    penalties: list[Penalty | None]
+    featureless: int
+    training_rows: float
+
+    def __repr__(self) -> str:
+        return f"{self.summary}\n{self.metrics}"
+
+    @cached_property
+    def actual(self) -> np.ndarray:
+        return self._in_units(self.fit.actual[self.held])
+
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        return None if self.fit.weights is None else self.fit.weights[self.held]
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        # Nadeau and Bengio's allowance for training parts that overlap.
+        inflation = 1 + len(self.held) / self.training_rows
+        related = self.splitter.take(self.held).related()
+        return Outcomes(self.fit.family, self.actual, self.weights, related, inflation)
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        """rmse, mae and r_squared, or log_loss, brier, auc and accuracy, over all held-out rows."""
+        return self.outcomes.metrics(self.predicted)
+
+    @cached_property
+    def fitted_metrics(self) -> Metrics:
+        """The same figures on the same rows, from the fit that has seen them."""
+        return self.outcomes.metrics(self._in_units(self.fit.fitted[self.held]))
+
+    @cached_property
+    def guess_metrics(self) -> Metrics:
+        """The same figures for guessing each training part's mean or event rate."""
+        return self.outcomes.metrics(self.guessed)
+
+    @cached_property
+    def against_guessing(self) -> Difference:
+        return self.outcomes.difference(self.predicted, self.guessed, MEASURES[self.fit.family][0])
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """One per held-out row, indexed as `fit.rows` is: fold, actual, prediction, unseen."""
+        fit = self.fit
+        index = (
+            fit.table.frame.index[fit.positions] if fit.keeps_index else pd.Index(fit.row_numbers, name="row")
+        )
+        unseen = np.isin(self.held, np.concatenate([self.held[:0], *self.unseen.values()]))
+        columns = {"fold": self.parts[self.held], "actual": self.actual, "prediction": self.predicted}
+        return pd.DataFrame(columns | {"unseen": unseen}, index[self.held])
+
+    @cached_property
+    def folds(self) -> pd.DataFrame:
+        """One per fold: its rows, its figures, the error of guessing, and any penalty's strength."""
+        parts, records = self.parts[self.held], {}
+        for fold, penalty in zip(np.flatnonzero(np.bincount(parts)).tolist(), self.penalties, strict=True):
+            rows = np.flatnonzero(parts == fold)
+            weights = None if self.weights is None else self.weights[rows]
+            outcomes = Outcomes(self.fit.family, self.actual[rows], weights)
+            guess = outcomes.error(self.guessed[rows], MEASURES[self.fit.family][0])
+            records[fold] = {"rows": len(rows), **outcomes.metrics(self.predicted[rows]), "guessing": guess}
+            records[fold] |= {"strength": penalty.strength} if penalty else {}
+        return pd.DataFrame.from_dict(records, orient="index").rename_axis("fold")
+
+    @property
+    def method(self) -> str:
+        return self.splitter.split.describe(len(self.penalties))
+
+    @property
+    def summary(self) -> str:
+        measure, linear = MEASURES[self.fit.family][0], self.fit.family == "linear"
+        error, guess, fitted = (m[measure] for m in (self.metrics, self.guess_metrics, self.fitted_metrics))
+        guessing = "guessing the average" if linear else "giving every row the same chance"
+        if linear:
+            found = (
+                f"predictions of {quoted(self.fit.spec.target_column)} are typically off by {number(error)}"
+            )
+        else:
+            found = f"the log-loss is {number(error)}"
+        if not error < guess:
+            return f"On new rows the model does no better than {guessing}: {found}, against {number(guess)}."
+        gain = 1 - error / guess
+        sentence = f"On new rows, {found}: {percent(gain)} less than by {guessing}"
+        if not self.against_guessing.beyond_noise:
+            return f"{sentence}, which could be chance."
+        if gain < _LITTLE_SKILL:
+            return f"{sentence}, which is real but slight."
+        if fitted < (1 - _OVERFITTED) * error:
+            return f"{sentence}. The fitted rows flatter the model: there it is {number(fitted)}."
+        return f"{sentence}. The fit holds up."
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        return list(self._notices())
+
+    def _notices(self) -> Iterator[Notice]:
+        fit, split = self.fit, self.splitter.split
+        for name, rows in self.unseen.items():
+            learnt, numbers = fit.prepared.inputs[name], fit.row_numbers[rows]
+            levels = [learnt.levels[code] for code in np.unique(learnt.codes(fit.prepared.cells[name][rows]))]
+            message = (
+                f"{counted(len(rows), 'held-out row')} had a {quoted(name)} unseen in training ({named(levels)}), "
+                f"predicted as an average one: {in_rows(numbers)}."
+            )
+            yield Notice(message, Severity.NOTABLE, name, numbers)
+        if len(undated := fit.row_numbers[self.parts < 0]):
+            message = (
+                f"Left out {counted(len(undated), 'row')} without a {quoted(split.time)}: {in_rows(undated)}."
+            )
+            yield Notice(message, Severity.NOTABLE, split.time, undated)
+        if self.featureless:
+            yield Notice(
+                f"In {counted(self.featureless, 'training part')} the target or every feature was constant, "
+                "so the held-out rows got the guess without features.",
+                Severity.NOTABLE,
+            )
+        if fit.family == "logistic" and np.ptp(self.actual) == 0:
+            yield Notice("The held-out rows are all of one class, so they have no AUC.", Severity.NOTABLE)
+        if fit.solution.status != Status.CONVERGED:
+            message = (
+                "Each training part was solved exactly. The solver you chose stopped short of that answer."
+            )
+            yield Notice(message, Severity.NOTABLE)
+        if fit.spec.penalty and fit.spec.penalty.chosen_by:
+            yield Notice("The penalty's strength was chosen anew inside each training part.")
+
+    def _in_units(self, values: np.ndarray) -> np.ndarray:
+        return np.exp(values) if isinstance(self.fit.spec.target, Log) else values
+
+
+def validate(fit: Fit, split: Split | None = None, *, progress: Progress | None = None) -> Validation:
+    """Refit on part of the rows and predict the rest: by default in 5 folds that keep any clusters whole."""
+    split = default_split(fit.spec) if split is None else split
+    splitter = Splitter.of(split, fit.table, fit.positions, fit.actual if fit.family == "logistic" else None)
+    return validate_on(fit, splitter, splitter.parts(), progress)
+
+
+@serial_blas()
+def validate_on(
+    fit: Fit, splitter: Splitter, parts: np.ndarray, progress: Progress | None = None
+) -> Validation:
+    folds, logged = (
+        Folds(fit.prepared, fit.estimate.problem, splitter, parts),
+        isinstance(fit.spec.target, Log),
+    )
+    predicted, guessed = np.empty((2, fit.n_used))
+    observed = np.exp(fit.actual) if logged else fit.actual
+    unseen: dict[str, np.ndarray] = {}
+    penalties: list[Penalty | None] = []
+    featureless = trained = 0
+    for fold in folds:
+        if progress:
+            progress(len(penalties) / len(folds.numbers))
+        fold, working, penalty = _solved(fold, folds, fit)
+        predicted[fold.test] = guessed[fold.test] = folds.usual(fold.train, observed)
+        if working is not None:
+            score = fold.held.design.times(fold.widen(working))
+            with np.errstate(over="ignore"):
+                predicted[fold.test] = np.exp(score) if logged else folds.whole.family.mean(score)
+        for name, mask in fold.unseen.items():
+            if mask.any():
+                unseen[name] = np.union1d(unseen.get(name, fold.test[:0]), fold.test[mask])
+        penalties.append(penalty)
+        featureless += working is None
+        trained += np.count_nonzero(fold.train)
+    held, size = np.flatnonzero(parts > 0), trained / len(penalties)
+    return Validation(
+        fit, splitter, parts, held, predicted[held], guessed[held], unseen, penalties, featureless, size
+    )
+
+
+def _solved(fold: Fold, folds: Folds, fit: Fit) -> tuple[Fold, np.ndarray | None, Penalty | None]:
+    """The fit of all rows is only where the search starts: it ends at the training part's own optimum."""
+    penalty, optimum = fit.spec.penalty, fit.estimate.optimum
+    if fold.prepared is None and fold.problem is not None:
+        if not optimum.separation and not (penalty and penalty.chosen_by):
+            working, settled = WarmSolver(fold.problem, optimum.point.coefficients).solve(penalty)
+            if settled:
+                return fold, working, penalty
+        fold = folds.relearnt(fold.number)
+    if fold.problem is None or fold.prepared is None:
+        return fold, None, penalty
+    if penalty and penalty.chosen_by:
+        penalty = chosen_within(fold, folds.splitter, penalty)
+        fold = replace(fold, problem=fold.problem.with_penalty(penalty))
+    assert fold.problem is not None and fold.prepared is not None
+    return fold, find_optimum(fold.problem, fold.prepared.encoding).point.coefficients, penalty
