@@ -22,6 +22,8 @@ _HOMES = {
     "regcore.studies.validation": ["validate"],
     "regcore.studies.penalty_choice": ["choose_penalty"],
     "regcore.estimators": ["LinearRegression", "LogisticRegression"],
+    "regcore.studies.race": ["Race", "race"],
+    "regcore.studies.runs": ["Run"],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
 __all__ = list(_HOME_OF)

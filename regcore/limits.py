@@ -19,6 +19,7 @@ class Limits:
     max_degree: int = 12
     max_folds: int = 100
     max_solver_seconds: int = 60
+    max_runs: int = 8
     max_away_seconds: int = 120
     max_link_characters: int = 7_000
 

@@ -74,9 +74,12 @@ def automatic_rate(optimum: Optimum, settings: GradientDescent) -> float:
     if (settings.batch_size or problem.design.rows) < problem.design.rows:
         rate = 0.1 / (steepest + curvatures.sum() / settings.batch_size)
         return float(rate if settings.update == "plain" else rate * (1 - settings.momentum))
-    return float(
-        min(2 / (steepest + flattest), 1.9 / steepest) if settings.update == "plain" else 1 / steepest
-    )
+    return best_plain_rate(steepest, flattest) if settings.update == "plain" else float(1 / steepest)
+
+
+def best_plain_rate(steepest: float, flattest: float) -> float:
+    """The textbook's, but 5% short of the limit at most: nearer to it, the steepest direction dies down slowly."""
+    return float(min(2 / (steepest + flattest), 1.9 / steepest))
 
 
 def descent_steps(objective: Objective, settings: GradientDescent, rate: float) -> Iterator[Step]:

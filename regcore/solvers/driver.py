@@ -17,6 +17,9 @@ from regcore.solvers.solution import Solution, Status
 Watch = Callable[[int, float], None]
 """Called a few times a second with the step and the loss. It may raise, to interrupt the run."""
 
+FINISH = 1e-10
+"""A run has arrived when its gap is this share of the loss of a model without features."""
+
 _BLOWN_UP = 1e10
 _RECENT = 20
 _WATCH_SECONDS = 0.1
@@ -88,16 +91,27 @@ def _verdict(cause: Status, first: Step, best: Step, recent: list[Step], scale: 
     last = recent[-1]
     if cause == Status.DIVERGED:
         return cause
-    # A target far from zero makes the starting loss huge, so the model without features is a yardstick too.
-    if last.gap <= min(1e-6 * max(first.loss, first.gap, scale), 1e-4 * scale):
+    if last.gap <= _near_enough(cause, first, last, scale):
         return Status.CONVERGED
     rising = all(after.gap > before.gap * (1 + 1e-9) for before, after in pairwise(recent))
-    if rising and last.gap > first.gap and len(recent) > 2:
+    # A log-loss cannot run off to infinity: it is thrown about, far above where it began.
+    thrown = np.median([step.gap for step in recent]) > 10 * max(first.gap, scale)
+    if thrown or (rising and last.gap > first.gap and len(recent) > 2):
         return Status.DIVERGED
     turned = [before.gradient @ after.gradient < 0 for before, after in pairwise(recent)]
     if any(turned) and (best.number <= recent[0].number or (cause == Status.STALLED and turned[-1])):
         return Status.OSCILLATING
     return cause
+
+
+def _near_enough(cause: Status, first: Step, last: Step, scale: float) -> float:
+    """A run that met its own stopping rule is allowed more of a gap than one that was cut off on its way."""
+    # A target far from zero makes the starting loss huge, so the model without features is a yardstick too.
+    allowed = min(1e-6 * max(first.loss, first.gap, scale), 1e-4 * scale)
+    if cause == Status.STALLED:
+        return allowed
+    rounding = 1e-28 * max(first.gap, scale)
+    return min(allowed, max(FINISH * scale, rounding))
 
 
 class _Trace:

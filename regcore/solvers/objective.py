@@ -7,6 +7,8 @@ import numpy as np
 from regcore.solvers.optimum import Optimum
 from regcore.solvers.problem import Point
 
+_NEAR = 1e-12
+
 
 class Objective:
     """The optimum serves only to report the loss and the gap. No solver steers by it."""
@@ -22,15 +24,16 @@ class Objective:
         """Leaves the loss above the optimum's in `gap`."""
         self.passes += 1
         point, best = self.problem.evaluate(coefficients, hessian), self.optimum.point
-        if not self.problem.family.quadratic:
-            self.gap = max(point.loss - best.loss, 0.0)
-            return point
-        # Subtracting two losses would leave only rounding near the optimum, and this form does not.
-        away = coefficients - best.coefficients
-        gap = away @ (best.hessian @ away) / 2
-        if self.problem.penalty:
-            gap += best.gradient @ away + self.problem.lasso @ (
-                np.abs(coefficients) - np.abs(best.coefficients)
-            )
+        quadratic = self.problem.family.quadratic
+        gap = point.loss - best.loss
+        if quadratic or gap < _NEAR * abs(best.loss):
+            # Subtracting two losses leaves only rounding near the optimum. The quadratic form does not.
+            away = coefficients - best.coefficients
+            gap = away @ (best.hessian @ away) / 2
+            if self.problem.penalty and self.problem.penalty.l1_ratio:
+                kink = self.problem.lasso @ (np.abs(coefficients) - np.abs(best.coefficients))
+                gap += best.gradient @ away + kink
         self.gap = max(float(gap), 0.0)
-        return Point(coefficients, best.loss + self.gap, point.gradient, point.hessian)
+        return (
+            Point(coefficients, best.loss + self.gap, point.gradient, point.hessian) if quadratic else point
+        )

@@ -1,0 +1,118 @@
+"""What the loss's curvature says about gradient descent, before any step is taken."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from regcore.design.solver_settings import GradientDescent
+from regcore.design.threads import serial_blas
+from regcore.fitting import Fit
+from regcore.notices import RegcoreError
+from regcore.solvers.catalog import SOLVERS
+from regcore.solvers.descent import basis_of, best_plain_rate, greatest_hessian
+from regcore.solvers.driver import FINISH
+
+_DOUBLINGS, _HALVINGS = 200, 50
+# The textbook's best momentum sits on the edge of stability, so it is tuned for a slightly steeper loss.
+_MARGIN = 1.05
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """For full-batch descent at a constant rate from a zero start. It promises nothing for RMSProp or Adam.
+
+    is_exact: true for least squares. For logistic, `limit` is a safe bound and step counts are estimates.
+    steepest: the greatest curvature anywhere.
+    curvatures: the Hessian's eigenvalues at the optimum, the flattest first.
+    gaps: the loss that a zero start has to lose along each of those directions.
+    finish: the gap at which a run has arrived.
+    """
+
+    is_exact: bool
+    steepest: float
+    curvatures: np.ndarray
+    gaps: np.ndarray
+    finish: float
+
+    @property
+    def condition_number(self) -> float:
+        return float(self.curvatures[-1] / self.curvatures[0])
+
+    @property
+    def limit(self) -> float:
+        """The largest stable rate of plain descent."""
+        return 2 / self.steepest
+
+    @property
+    def local_limit(self) -> float:
+        """Above this rate plain descent cannot settle at the optimum. For least squares it is `limit`."""
+        return float(2 / self.curvatures[-1])
+
+    def limit_for(self, settings: GradientDescent) -> float | None:
+        """The largest stable rate of this update rule in full batches, if one is known."""
+        carried = settings.momentum
+        factors = {"plain": 1, "momentum": 1 + carried, "nesterov": (1 + carried) / (1 + 2 * carried)}
+        return self.limit * factors[settings.update] if settings.update in factors else None
+
+    @property
+    def best_rate(self) -> float:
+        return best_plain_rate(self.steepest, self.curvatures[0])
+
+    @property
+    def best_momentum(self) -> float:
+        """Polyak's heavy ball, to be used with `momentum_rate`."""
+        root = np.sqrt(_MARGIN * self.steepest / self.curvatures[0])
+        return float(min(((root - 1) / (root + 1)) ** 2, 1 - 1e-12))
+
+    @property
+    def momentum_rate(self) -> float:
+        return float((1 + np.sqrt(self.best_momentum)) ** 2 / (_MARGIN * self.steepest))
+
+    @cached_property
+    def steps(self) -> float:
+        """The steps to the finish at `best_rate`."""
+        return float(self.steps_at(np.array([self.best_rate]))[0])
+
+    @property
+    def momentum_steps(self) -> float:
+        """Roughly: the gap falls by the momentum each step, after a start that grows with the steps squared."""
+        fall, ratio = -np.log(self.best_momentum), max(self.gaps.sum() / self.finish, 1)
+        steps = np.log(ratio) / fall
+        return float(np.ceil(steps + 2 * np.log1p(steps * (1 - np.sqrt(self.best_momentum))) / fall))
+
+    def steps_at(self, rates: np.ndarray) -> np.ndarray:
+        """Plain descent's steps to the finish, or infinity. A step scales each gap by (1 - rate * curvature)^2."""
+        pull = np.outer(rates, self.curvatures)
+        with np.errstate(all="ignore"):
+            shrink = 2 * np.maximum(np.log1p(-np.minimum(pull, 2 - pull)), -700)
+            low, high = np.zeros(len(rates)), np.ones(len(rates))
+            stable = pull.max(1) < 2
+
+            def arrived(steps: np.ndarray) -> np.ndarray:
+                return ~stable | (np.exp(shrink * steps[:, None]) @ self.gaps <= self.finish)
+
+            for _ in range(_DOUBLINGS):
+                if (done := arrived(high)).all():
+                    break
+                high[~done] *= 2
+            for _ in range(_HALVINGS):
+                done = arrived(middle := (low + high) / 2)
+                low, high = np.where(done, low, middle), np.where(done, middle, high)
+        return np.where(stable, np.ceil(high), np.inf)
+
+
+@serial_blas()
+def advise(fit: Fit, standardize: bool = True) -> Advice:
+    """Learning rates for this fit's problem, on standardised columns or on the columns as they are."""
+    optimum = fit.estimate.optimum
+    problem, basis = optimum.problem, basis_of(optimum, standardize)
+    if obstacle := SOLVERS["gradient_descent"].obstacle(problem):
+        raise RegcoreError(f"Gradient descent {obstacle}, so there is no learning rate to advise on.")
+    steepest = float(np.linalg.eigvalsh(greatest_hessian(optimum, basis))[-1])
+    # The inverse's root keeps the flattest curvature's digits, which the Hessian itself loses when unscaled.
+    own = np.linalg.solve(basis, np.column_stack([optimum.point.coefficients, optimum.root]))
+    directions, lengths, _ = np.linalg.svd(own[:, 1:], full_matrices=False)
+    curvatures = 1 / np.maximum(problem.total_weight * lengths**2, 1 / steepest)
+    gaps = curvatures * (own[:, 0] @ directions) ** 2 / 2
+    return Advice(problem.family.quadratic, steepest, curvatures, gaps, FINISH * problem.null_loss)

@@ -1,0 +1,174 @@
+"""Why a run failed or was slow, and the change that helps."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from regcore.design.solver_settings import GradientDescent, Solver
+from regcore.solvers.descent import automatic_rate
+from regcore.solvers.solution import Solution, Status
+from regcore.studies.presets import rounded, with_best_momentum
+from regcore.studies.runs import UPDATES, Run, changed, descent_of
+from regcore.wording import number
+
+if TYPE_CHECKING:
+    from regcore.studies.race import Race
+
+# A run that converged is slow if it took this many times the winner's passes, and more than a few.
+_SLOW_FACTOR, _SLOW_PASSES = 8, 100
+_NARROW_VALLEY = 30
+_MOST_STEPS = 100_000
+
+
+class Diagnosis(NamedTuple):
+    """`action` says in a few words how `solver` differs from the run's own."""
+
+    reason: str
+    action: str
+    solver: Solver
+
+
+def diagnose(race: "Race", run: Run) -> Diagnosis | None:
+    settings = descent_of(run.solver)
+    if race.refusals and run.name in race.refusals:
+        if settings and "gradient_descent" in race.fit.solvers:
+            return Diagnosis(race.refusals[run.name], "Start from zeros", changed(settings, start="zeros"))
+        return _other_method(race, race.refusals[run.name])
+    solution = race.solutions[run.name]
+    if solution.status == Status.CONVERGED:
+        slow = max(_SLOW_FACTOR * min(race.finishers.values(), default=0), _SLOW_PASSES)
+        is_slow = race.finishers.get(run.name, 0) > slow
+        return _Descent(race, settings, solution).slowness() if settings and is_slow else None
+    if settings:
+        return _Descent(race, settings, solution).failure()
+    if solution.status == Status.TIME_LIMIT:
+        return Diagnosis("It needs more time on a problem this large.", "Use the exact solver", "auto")
+    return Diagnosis("The columns are too alike for this method.", "Use the exact solver", "auto")
+
+
+def _other_method(race: "Race", reason: str) -> Diagnosis:
+    if "newton" in race.fit.solvers:
+        return Diagnosis(reason, "Use Newton's method", "newton")
+    return Diagnosis(reason, "Use coordinate descent", "coordinate_descent")
+
+
+class _Descent:
+    """The usual causes, each tried in turn from the most basic."""
+
+    def __init__(self, race: "Race", settings: GradientDescent, solution: Solution) -> None:
+        self.race, self.settings, self.status = race, settings, solution.status
+        self.steps, self.gap = solution.steps, solution.trace["gap"].iloc[-1]
+        self.advice = race.advice(settings.standardize)
+        self.rate = solution.learning_rate or 0.0
+        self.in_batches = (settings.batch_size or race.fit.n_used) < race.fit.n_used
+        self.adapts = settings.update in ("rmsprop", "adam")
+        is_plain = settings.update == "plain" and not self.in_batches
+        self.suitable = self.advice.best_rate if is_plain else automatic_rate(race.optimum, settings)
+
+    def failure(self) -> Diagnosis:
+        if self.status in (Status.DIVERGED, Status.OSCILLATING):
+            return self._overshooting() or self._unscaled() or self._noisy() or self._restless()
+        return self._stopped_early() or self._noisy() or self.slowness() or self._out_of_steps()
+
+    def slowness(self) -> Diagnosis | None:
+        return self._unscaled() or self._timid() or self._fading() or self._zigzagging()
+
+    def _fix(self, reason: str, action: str, **changes: Any) -> Diagnosis:
+        return Diagnosis(reason, action, changed(self.settings, **changes))
+
+    def _new_rate(self, reason: str) -> Diagnosis:
+        rate = rounded(0.99 * self.suitable)
+        return self._fix(reason, f"Use rate {number(rate)}", learning_rate=rate)
+
+    def _overshooting(self) -> Diagnosis | None:
+        limit = self.advice.limit_for(self.settings)
+        if limit and self.rate > limit:
+            bound = "largest stable rate" if self.advice.is_exact else "safe bound"
+            columns = "" if self.settings.standardize else " for the unscaled columns"
+            reason = f"Its rate is above the {bound}{columns}, {number(limit)}, so each step overshoots."
+            unscaled = self._unscaled()
+            return unscaled._replace(reason=reason) if unscaled else self._new_rate(reason)
+        if self.rate > 3 * self.suitable and (self.adapts or self.status == Status.DIVERGED):
+            return self._new_rate("Its steps are too long for this update rule and batch size.")
+        return None
+
+    def _unscaled(self) -> Diagnosis | None:
+        if self.settings.standardize:
+            return None
+        mine, scaled = self.advice.condition_number, self.race.advice(True).condition_number
+        if mine < 3 * scaled:
+            return None
+        reason = (
+            f"Unscaled columns make the loss a long, narrow valley: the condition number is {number(mine, 2)}, "
+            f"against {number(scaled, 2)} when standardised."
+        )
+        return self._fix(reason, "Standardise", standardize=True, learning_rate=None)
+
+    def _noisy(self) -> Diagnosis | None:
+        settings, problem = self.settings, self.race.optimum.problem
+        if not self.in_batches:
+            return None
+        # Steps on sampled rows hover about this far above the optimum.
+        noise = 2 * self.race.optimum.point.loss if problem.family.quadratic else 1
+        rate = self.rate / (1 + settings.decay * self.steps)
+        rate /= 1 if settings.update == "plain" else 1 - settings.momentum
+        floor = rate * noise * self.advice.curvatures.sum() / (4 * (settings.batch_size or 1))
+        if self.status != Status.OSCILLATING and (self.adapts or self.gap > 10 * floor):
+            return None
+        if settings.decay:
+            reason = "A decaying rate quietens the batches' noise, but only slowly."
+            return self._fix(reason, "Use all rows", batch_size=None, decay=0.0, learning_rate=None)
+        reason = (
+            "Each batch pulls a slightly different way, so at a constant rate it hovers near the optimum."
+        )
+        return self._fix(reason, "Let the rate decay", decay=rounded(20 / max(self.steps, 20), 1))
+
+    def _restless(self) -> Diagnosis:
+        if self.adapts:
+            name = UPDATES[self.settings.update]
+            return self._momentum(
+                f"{name}'s steps do not shrink with the gradient, so it keeps stepping past."
+            )
+        tuned = with_best_momentum(self.advice)
+        if changed(self.settings, **tuned) == self.settings:
+            return _other_method(self.race, "Even with the best momentum it swings across a narrow valley.")
+        return self._momentum("It swings from side to side, and the swings die down too slowly.")
+
+    def _momentum(self, reason: str) -> Diagnosis:
+        tuned = with_best_momentum(self.advice)
+        return self._fix(reason, "Use tuned momentum", batch_size=None, decay=0.0, **tuned)
+
+    def _stopped_early(self) -> Diagnosis | None:
+        if self.status != Status.STALLED or (
+            self.settings.tolerance is None and self.settings.stop == "gradient"
+        ):
+            return None
+        reason = "Its stopping rule was met while it was still short of the optimum."
+        return self._fix(reason, "Tighten the rule", stop="gradient", tolerance=None)
+
+    def _timid(self) -> Diagnosis | None:
+        if self.rate > self.suitable / 3:
+            return None
+        return self._new_rate(
+            f"Its steps are {number(self.suitable / self.rate, 2)} times shorter than they could be."
+        )
+
+    def _fading(self) -> Diagnosis | None:
+        shrunk = 1 + self.settings.decay * self.steps
+        if shrunk < 3:
+            return None
+        reason = f"Its rate has decayed {number(shrunk, 2)}-fold, before it could arrive."
+        return self._fix(reason, "Keep the rate constant", decay=0.0)
+
+    def _zigzagging(self) -> Diagnosis | None:
+        # A logistic loss is flatter at its optimum than the safe rate allows for, which slows it just the same.
+        ratio = self.advice.steepest / self.advice.curvatures[0]
+        if self.settings.update != "plain" or ratio < _NARROW_VALLEY:
+            return None
+        return self._momentum(
+            f"The loss is up to {number(ratio, 2)} times steeper one way than another, so plain steps crawl."
+        )
+
+    def _out_of_steps(self) -> Diagnosis:
+        steps = max(10 * self.settings.max_steps, 1_000)
+        if self.status != Status.STEP_LIMIT or steps > _MOST_STEPS:
+            return _other_method(self.race, "It needs too many steps on this problem.")
+        return self._fix("It ran out of steps on the way.", f"Allow {steps:,} steps", max_steps=steps)

@@ -1,0 +1,93 @@
+"""Ready-made races, with rates that suit the problem at hand."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from regcore.design.solver_settings import GradientDescent
+from regcore.fitting import Fit
+from regcore.limits import LIMITS
+from regcore.notices import RegcoreError, listed
+from regcore.studies.adviser import Advice, advise
+from regcore.studies.runs import Run, Runs, lined_up
+
+_STEPS = 2_000
+_descent = partial(GradientDescent, max_steps=_STEPS)
+Advise = Callable[[], Advice]
+
+
+def rounded(value: float, digits: int = 2) -> float:
+    return float(f"{value:.{digits}g}")
+
+
+def with_best_momentum(advice: Advice) -> dict[str, object]:
+    """The advised heavy ball as settings, rounded towards stability."""
+    return {
+        "update": "momentum",
+        "momentum": round(1 - rounded(1 - advice.best_momentum), 14),
+        "learning_rate": rounded(0.99 * advice.momentum_rate, 3),
+    }
+
+
+def _learning_rates(fit: Fit, advice: Advise) -> Runs:
+    known = advice()
+    rates = [
+        rounded(known.best_rate / 40, 1),
+        rounded(known.best_rate / 4, 1),
+        rounded(0.99 * known.best_rate),
+    ]
+    if known.local_limit > 1.5 * known.limit:
+        rates.append(rounded(0.75 * known.local_limit))
+    rates.append(rounded((1.08 if known.is_exact else 2) * known.local_limit))
+    return lined_up(_descent(rate) for rate in rates)
+
+
+def _scaling(fit: Fit, advice: Advise) -> Runs:
+    unscaled = partial(_descent, standardize=False)
+    others = lined_up([unscaled(), unscaled(rounded(0.99 * advice().best_rate)), unscaled(update="adam")])
+    return (Run("Standardised", _descent()), *others)
+
+
+def _optimisers(fit: Fit, advice: Advise) -> Runs:
+    root = (advice().steepest / advice().curvatures[0]) ** 0.5
+    nesterov = _descent(update="nesterov", momentum=round(1 - rounded(2 / (root + 1)), 14))
+    momentum = _descent(**with_best_momentum(advice()))  # type: ignore[arg-type]
+    return lined_up([_descent(), momentum, nesterov, _descent(update="rmsprop"), _descent(update="adam")])
+
+
+def _batch_sizes(fit: Fit, advice: Advise) -> Runs:
+    sizes = [size for size in (256, 32) if 2 * size <= fit.n_used] or [2] * (fit.n_used > 2)
+    return (Run("Full batch", _descent()), *lined_up(_descent(batch_size=size) for size in [*sizes, 1]))
+
+
+def _exact(fit: Fit, advice: Advise) -> Runs:
+    solvers = [name for name in fit.solvers if name != "auto"]
+    if len(solvers) == 1:
+        solvers.append("auto")
+    return lined_up(_descent() if name == "gradient_descent" else name for name in solvers)  # type: ignore[misc]
+
+
+class Preset(NamedTuple):
+    title: str
+    build: Callable[[Fit, Advise], Runs]
+
+
+PRESETS = {
+    "learning_rates": Preset("Learning rates", _learning_rates),
+    "scaling": Preset("Scaled against unscaled", _scaling),
+    "optimisers": Preset("Optimisers", _optimisers),
+    "batch_sizes": Preset("Batch sizes", _batch_sizes),
+    "exact": Preset("Exact against iterative", _exact),
+}
+
+
+def suitable_presets(fit: Fit) -> list[str]:
+    return list(PRESETS) if "gradient_descent" in fit.solvers else ["exact"]
+
+
+def preset_runs(fit: Fit, preset: str | None = None, advice: Advise | None = None) -> Runs:
+    """The runs of a preset, by default of the first that suits the model."""
+    choices = suitable_presets(fit)
+    if preset is not None and preset not in choices:
+        raise RegcoreError(f"This model's presets are {listed(map(repr, choices))}, not {preset!r}.")
+    return PRESETS[preset or choices[0]].build(fit, advice or partial(advise, fit))[: LIMITS.max_runs]
