@@ -22,6 +22,7 @@ _HOMES = {
     "regcore.studies.validation": ["validate"],
     "regcore.studies.penalty_choice": ["choose_penalty"],
     "regcore.estimators": ["LinearRegression", "LogisticRegression"],
+    "regcore.exports.report": ["to_html"],
     "regcore.studies.race": ["Race", "race"],
     "regcore.studies.runs": ["Run"],
 }

@@ -1,0 +1,47 @@
+"""The report: one HTML file that needs no network."""
+
+import json
+from datetime import date
+from functools import cache
+from importlib.resources import files
+from itertools import groupby
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from regcore.explain.summary import describe_model
+from regcore.exports.blocks import Block, Chart, TextTable
+from regcore.exports.sections import sections
+from regcore.fitting import Fit
+from regcore.notices import quoted
+
+
+def to_html(fit: Fit, *, title: str | None = None, source: str | None = None, threshold: float = 0.5) -> str:
+    """A report that opens offline, with live charts. Those hold data points. Save it as UTF-8.
+
+    source: what to call the data, such as its file's name.
+    """
+    parts = sections(fit, threshold=threshold)
+    return _template().render(
+        title=title or f"What goes with {quoted(fit.spec.target_column)}",
+        byline=[each for each in (source, describe_model(fit), date.today().isoformat()) if each],
+        sections=[
+            (part.title, [(kind, list(run)) for kind, run in groupby(part.blocks, _kind)]) for part in parts
+        ],
+        figure_of=lambda chart: json.loads(chart.build().to_json()),
+        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
+    )
+
+
+def _kind(block: Block) -> str:
+    """Neighbouring charts, and neighbouring tables with titles, are set side by side."""
+    return "cards" if isinstance(block, Chart | TextTable) and block.title else "flow"
+
+
+@cache
+def _template() -> Template:
+    loader = PackageLoader("regcore.exports")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["kind"] = lambda block: type(block).__name__
+    return environment.get_template("report.html")
