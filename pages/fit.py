@@ -10,6 +10,7 @@ from pages.parts.session import workspace
 from pages.parts.show import current_fit, lazy_tabs, literal, show_notices
 from pages.parts.threshold import show_decisions
 from regcore.explain.summary import describe_model, headline, key_figures
+from regcore.solvers.solution import Status
 
 work = workspace()
 fit, threshold = current_fit(), work.threshold
@@ -19,6 +20,11 @@ st.caption(guess + literal(describe_model(fit)))
 st.subheader(
     literal(work.derive(fit, ("headline", threshold), lambda: headline(fit, threshold))), anchor=False
 )
+if fit.solution.status == Status.DIVERGED:
+    show_notices(fit.notices)
+    show_loss(fit)
+    st.stop()
+
 tiles = st.grid(4, min_column_width=130)
 for figure in work.derive(fit, ("figures", threshold), lambda: key_figures(fit, threshold)):
     tiles.metric(figure.name, figure.value, help=figure.meaning, border=True)

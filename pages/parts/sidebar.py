@@ -12,7 +12,7 @@ from pages.parts.session import Workspace, workspace
 from pages.parts.show import bound, current_fit, literal
 from pages.parts.source import choose_source
 from pages.parts.transforms import choose_transforms, count_transforms
-from regcore.design.cells import level_label
+from regcore.design.cells import kind_of, level_label
 from regcore.design.editing import with_columns, with_target
 from regcore.design.target import classes_of, default_event, default_family
 from regcore.design.terms import Log
@@ -53,10 +53,11 @@ def _choose_model(work: Workspace) -> None:
         help="The features, also called predictors or independent variables.",
     )
     family = _choose_family(work)
-    if family == "logistic":
+    has_classes = family == "logistic" or kind_of(work.table.frame[spec.target_column]) == "category"
+    if has_classes:
         _choose_event(work)
     _folded(
-        "Transform", "function", count_transforms(spec), lambda: choose_transforms(work, family == "linear")
+        "Transform", "function", count_transforms(spec), lambda: choose_transforms(work, not has_classes)
     )
     _folded("More options", "tune", count_options(spec), lambda: _choose_rest(work))
     if spec.leave_out:
@@ -76,7 +77,7 @@ def _choose_family(work: Workspace) -> str:
 
     def choose(name: str) -> None:
         target = spec.target if name == "linear" else spec.target_column
-        work.change(family=name, event=None, target=target)
+        work.change(family=name, target=target)
 
     bound(
         st.segmented_control,

@@ -33,14 +33,14 @@ def count_transforms(spec: Spec) -> int:
     return len(spec.features) - plain + isinstance(spec.target, Log)
 
 
-def choose_transforms(work: Workspace, is_linear: bool) -> None:
+def choose_transforms(work: Workspace, target_is_amount: bool) -> None:
     spec, columns = work.spec, profile(work.table)
     forms = {name: form_of(spec, name) for name in spec.feature_columns}
     numbers = [name for name in forms if columns[name].kind == "number"]
     amounts = [name for name in numbers if not forms[name].category]
     dates = [name for name in forms if columns[name].kind == "date" and not forms[name].category]
 
-    if is_linear or isinstance(spec.target, Log):
+    if target_is_amount or isinstance(spec.target, Log):
         target = spec.target_column
         bound(
             st.checkbox,

@@ -17,11 +17,11 @@ MOST_BARS = 20
 
 def outcome_title(fit: Fit) -> str:
     target = fit.spec.target_column
-    return f"Chance that {target} is {fit.event}" if fit.family == "logistic" else target
+    return f"Chance that {target} is {fit.event}" if fit.event is not None else target
 
 
 def outcome_axis(fit: Fit) -> dict[str, Any]:
-    return {"tickformat": ".3~%"} if fit.family == "logistic" else {}
+    return {"tickformat": ".3~%"} if fit.event is not None else {}
 
 
 def add_curve(

@@ -16,7 +16,6 @@ from regcore.stats.distributions import critical_value
 
 Move = Literal["step", "percent", "between"]
 
-PERCENT_MORE = 10
 PERIODS = {365.25: "year", 7.0: "week", 1.0: "day", 1 / 24: "hour", 1 / 1440: "minute"}
 
 
@@ -24,7 +23,7 @@ PERIODS = {365.25: "year", 7.0: "week", 1.0: "day", 1 / 24: "hour", 1 / 1440: "m
 class Effect:
     """The change in the model's score as `column` goes from `start` to `end`, where `given` holds.
 
-    A "step" of `step`, or a "percent" more, has the same effect from any start.
+    A "step" of `step` units, or of `step` "percent", has the same effect from any start.
     """
 
     column: str
@@ -120,7 +119,8 @@ def _moves(fit: Fit, column: str, part: Encoding) -> tuple[Move, float | None, l
     } - {(("is_missing", 1),)}
     marks = landmarks(fit, column)
     if shapes == {(("log", 1),)}:
-        return "percent", None, [(marks[0], marks[0] * (1 + PERCENT_MORE / 100))]
+        more = 10.0 if marks[-1] > 1.2 * marks[0] else 1.0
+        return "percent", more, [(marks[0], marks[0] * (1 + more / 100))]
     if shapes == {(("value", 1),)} and not marks == [reader.low, reader.high] == [0, 1]:
         step = _round_step(marks[-1] - marks[0], reader.kind == "date")
         return "step", step, [(marks[0], marks[0] + step)]

@@ -3,7 +3,7 @@
 from math import exp, expm1, isfinite
 
 from regcore.explain.curves import has_log_target, value_text
-from regcore.explain.effects import PERCENT_MORE, PERIODS, Effect, average_points, effects_of
+from regcore.explain.effects import PERIODS, Effect, average_points, effects_of
 from regcore.fitting import Fit
 from regcore.notices import counted, quoted
 from regcore.wording import number, with_interval
@@ -31,14 +31,14 @@ def describe(fit: Fit, effect: Effect) -> str:
     change = _move(fit, effect)
     opening = f"Where {conditions}, {change}" if conditions else change[0].upper() + change[1:]
     outcome = _odds(fit, effect) if fit.family == "logistic" else _amount(fit, effect)
-    doubt = " That could be chance." if effect.ci_low < 0 < effect.ci_high else ""
+    doubt = " There may be no link at all." if effect.ci_low < 0 < effect.ci_high else ""
     return f"{opening} goes with {outcome}.{doubt}"
 
 
 def _move(fit: Fit, effect: Effect) -> str:
     name = quoted(effect.column)
-    if effect.move == "percent":
-        return f"each {PERCENT_MORE}% more {name}"
+    if effect.step is not None and effect.move == "percent":
+        return f"each {number(effect.step)}% more {name}"
     if effect.step is not None:
         is_date = fit.model.inputs[effect.column].kind == "date"
         step = f"{PERIODS[effect.step]} later" if is_date else f"extra {number(effect.step)}"
@@ -53,15 +53,18 @@ def _value(fit: Fit, column: str, value: object) -> str:
 
 
 def _amount(fit: Fit, effect: Effect) -> str:
-    values, unit = [effect.estimate, effect.ci_low, effect.ci_high], ""
+    values, unit, what = [effect.estimate, effect.ci_low, effect.ci_high], "", quoted(fit.spec.target_column)
     if has_log_target(fit):
         values, unit = [100 * expm1(_bounded(value)) for value in values], "%"
-    direction = "more"
-    if effect.estimate < 0:
-        values, direction = [-values[0], -values[2], -values[1]], "less"
-    size, low, high = with_interval(*values)
-    interval = f" (95% interval {low}{unit} to {high}{unit})" if isfinite(effect.ci_low) else ""
-    return f"{size}{unit} {direction} {quoted(fit.spec.target_column)}{interval}"
+    elif fit.event is not None:
+        values, unit = [100 * value for value in values], " points"
+        what = f"chance that {what} is {quoted(fit.event)}"
+    size, low, high = (text.removeprefix("−") + unit for text in with_interval(*values))
+    interval = f"{high} to {low}" if effect.estimate < 0 else f"{low} to {high}"
+    if effect.ci_low < 0 < effect.ci_high:
+        interval = f"{low} less to {high} more"
+    amount = f"{size} {'less' if effect.estimate < 0 else 'more'} {what}"
+    return f"{amount} (95% interval {interval})" if isfinite(effect.ci_low) else amount
 
 
 def _odds(fit: Fit, effect: Effect) -> str:

@@ -43,7 +43,7 @@ def describe_model(fit: Fit) -> str:
 def headline(fit: Fit, threshold: float = 0.5) -> str:
     """The model against guessing the mean or the majority."""
     if fit.solution.status == Status.DIVERGED:
-        return "The solver diverged, so these results mean nothing."
+        return "The solver diverged, so there is no fit to show."
     if fit.family == "logistic":
         counts, (other, event) = confusion(fit.actual, fit.fitted, threshold, fit.weights), class_names(fit)
         return (
@@ -120,7 +120,10 @@ def held_at(fit: Fit, varied: Collection[str]) -> str:
 
 def scale_name(fit: Fit) -> str:
     """What the coefficients add up to."""
-    return f"log-odds of {fit.event}" if fit.family == "logistic" else label(fit.spec.target)
+    if fit.event is None:
+        return label(fit.spec.target)
+    measure = "log-odds" if fit.family == "logistic" else "chance"
+    return f"{measure} that {fit.spec.target_column} is {fit.event}"
 
 
 def _decimal(value: float) -> str:
