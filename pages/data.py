@@ -117,6 +117,7 @@ try:
 except RegcoreError as refusal:
     st.subheader("This file could not be read", anchor=False)
     st.error(literal(refusal), icon=":material/error:")
+    choose_sheet(None)
     with st.container(border=True):
         reading_options(None)
 else:

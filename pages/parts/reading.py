@@ -22,8 +22,9 @@ _FORMATS = {
     "ods": "OpenDocument",
 }
 _SCRIPTS = (
-    "Unicode", "Unicode", "Western", "Central European", "Cyrillic", "Greek", "Turkish", "Hebrew", "Arabic", "Baltic",
-    "Vietnamese", "Thai", "Japanese", "Simplified Chinese", "Korean", "Traditional Chinese", "Mac", "DOS", "DOS",
+    "Unicode", "Unicode", "Western", "Central European", "Cyrillic", "Greek", "Turkish", "Hebrew",
+    "Arabic", "Baltic", "Vietnamese", "Thai", "Japanese", "Simplified Chinese", "Korean",
+    "Traditional Chinese", "Mac", "DOS", "DOS",
 )  # fmt: skip
 _CHOICES: dict[str, tuple[str, dict[str, str]]] = {
     "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", " ": "Space"}),
@@ -63,17 +64,21 @@ def _change(option: str, value: Any) -> None:
         work.filters = ()
 
 
-def choose_sheet(reading: Reading) -> None:
-    if len(reading.sheets) > 1:
-        chosen = workspace().options.sheet or reading.sheet
-        settings = {"options": reading.sheets, "key": "sheet", "width": 220, "label_visibility": "collapsed"}
+def choose_sheet(reading: Reading | None) -> None:
+    """The sheets stay on offer when the chosen one is refused, and there is no `reading`."""
+    work = workspace()
+    sheets = work.state("sheets", lambda: reading.sheets) if reading else work.page_state.get("sheets", ())
+    if len(sheets) > 1:
         bound(
             st.selectbox,
             "Sheet",
-            chosen,
+            reading.sheet if reading else work.options.sheet,
             partial(_change, "sheet"),
+            options=sheets,
             format_func="Sheet: {}".format,
-            **settings,
+            label_visibility="collapsed",
+            width=220,
+            key="sheet",
         )
 
 
@@ -155,8 +160,9 @@ def add_filter(table: Table) -> None:
         ends = {"low": ("From", column.values.min()), "high": ("To", column.values.max())}
         for place, (end, (label, extreme)) in zip(st.columns(2), ends.items(), strict=True):
             if column.is_numeric:
-                settings = {"format": "%.15g", "placeholder": f"{extreme:.6g}", "key": f"{key}_{end}"}
-                chosen[end] = place.number_input(label, value=None, **settings)
+                chosen[end] = place.number_input(
+                    label, value=None, format="%.15g", placeholder=f"{extreme:.10g}", key=f"{key}_{end}"
+                )
             else:
                 day = place.date_input(label, None, "1500-01-01", "2500-12-31", key=f"{key}_{end}_day")
                 chosen[end] = day and day.isoformat()

@@ -110,8 +110,9 @@ def check_unpacked_size(unpacked: int, size: int) -> None:
 def _check_area(sheet: str, rows: int, columns: int, cells: int, last_row: int, last_column: int) -> None:
     if rows * columns > max(4 * _HARMLESS_CELLS, _SPARSEST * cells):
         raise RegcoreError(
-            f"The sheet “{sheet}” reaches as far as row {last_row:,} and column {column_letters(last_column)}, "
-            "but is almost all empty. Delete the stray cells far from the table, or copy the table to a new file."
+            f"The sheet “{sheet}” reaches as far as row {last_row:,} and column "
+            f"{column_letters(last_column)}, but is almost all empty. "
+            "Delete the stray cells far from the table, or copy the table to a new file."
         )
 
 

@@ -91,12 +91,13 @@ def read_categories(
 
 
 def missing_notice(name: str, markers: list[str], rows: np.ndarray) -> Notice:
-    message = f"{quoted(name)} has {counted(len(rows), 'missing value')} written as {named(markers)} ({in_rows(rows)})."
+    count = counted(len(rows), "missing value")
+    message = f"{quoted(name)} has {count} written as {named(markers)} ({in_rows(rows)})."
     return Notice(message, column=name, rows=rows)
 
 
 def _missing_labels(labels: set[str], markers: Collection[str], has_empty: bool) -> set[str]:
-    """Errors are always missing. "NA" is where the file uses it so, unless it sits among codes such as "EU"."""
+    """Errors are always missing. So is "NA" where the file uses it so, unless among codes such as "EU"."""
     missing = {label for label in labels if NO_VALUE.fullmatch(label)}
     others = labels - missing - _NOT_AVAILABLE - {""}
     is_yes_no = {label.lower() for label in others} in ({"yes", "no"}, {"true", "false"})

@@ -22,7 +22,7 @@ Positions = np.ndarray | slice
 class Column:
     """Cells as text, null where empty, or as Parquet's own type.
 
-    `stored` holds the cells that a workbook keeps as numbers, which no decimal mark can change; NaN elsewhere.
+    `stored` holds the cells that a workbook keeps as numbers, which no decimal mark changes; NaN elsewhere.
     """
 
     cells: pa.ChunkedArray
@@ -117,6 +117,6 @@ def check_size(rows: int, columns: int, spare_rows: int = 0) -> None:
     ):
         if count > limit + spare:
             raise RegcoreError(
-                f"The file has {count:,} {unit}, and the limit is {limit:,}. Keep only the part that you need, "
+                f"The file has {count:,} {unit}, and the limit is {limit:,}. Keep only what you need, "
                 f"or ask the host to raise REGCORE_MAX_{unit.upper()}."
             )

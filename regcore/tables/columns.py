@@ -24,7 +24,9 @@ from regcore.tables.table import Table
 
 _SAMPLE = 100
 _THREADED_CELLS = 200_000
-_DATE_NAME = re.compile(r"(?i)dat[eua]|day|fecha|(^|[\W_])dt($|[\W_])")
+_DATE_NAME = re.compile(
+    r"(?i)(?<!to.)(?<![a-z])(date|dt|fecha)$|^date(?![a-z])|datum$|(?-i:[a-z](?<!To)Date)$"
+)
 
 
 def type_columns(names: Sequence[str], grid: Grid, options: ReadOptions, reading: Reading) -> Table:
@@ -83,8 +85,9 @@ def _parse(typed: Draft, options: ReadOptions, order: str) -> None:
             parsed = read_hours(name, column)
         else:
             parsed = read_numbers(name, column, options.decimal or ".", insist=bool(options.decimal))
-        if wanted == "date" or (wanted is None and _are_compact_dates(name, parsed.values)):
-            typed.kind, parsed = "date", Parsed(dates_from_numbers(parsed.values))
+        if wanted == "date" or (wanted is None and _are_dates(name, parsed.values)):
+            notice = Notice(f"The numbers in {quoted(name)} were read as dates.", column=name)
+            typed.kind, parsed = "date", Parsed(dates_from_numbers(parsed.values), notices=[notice])
         elif wanted is None and not pa.types.is_floating(held) and _may_be_codes(column, parsed.values):
             typed.kind = "text"
             typed.notices.append(Notice(f"{quoted(name)} holds codes, which were kept as text.", column=name))
@@ -121,21 +124,24 @@ def _looks(column: Column) -> str:
     return "text" if max(numbers, dates) < len(shapes) / 4 else "date" if dates >= numbers else "number"
 
 
-def _are_compact_dates(name: str, values: np.ndarray) -> bool:
-    """20240315 is a date if every value is one, and either the name or their number rules out chance."""
-    if not 19_000_101 <= np.fmax.reduce(values[:_SAMPLE], initial=0) <= 21_001_231:
+def _are_dates(name: str, values: np.ndarray) -> bool:
+    """20240315 is a date if all values are and chance is ruled out; 45366 only in a column called a date."""
+    top, is_called_so = np.fmax.reduce(values[:_SAMPLE], initial=0), bool(_DATE_NAME.search(name))
+    if is_called_so and 25_000 < top < 60_000:
+        return bool(np.nanmin(values) > 25_000 and np.nanmax(values) < 60_000)
+    if not 19_000_101 <= top <= 21_001_231:
         return False
     known = values[~np.isnan(values)]
     if known.min() < 19_000_101 or (known % 1).any() or np.isnat(dates_from_numbers(known)).any():
         return False
-    return bool(_DATE_NAME.search(name)) or len(np.unique(known // 100)) > 5
+    return is_called_so or len(np.unique(known // 100)) > 5
 
 
 def _accept(typed: Draft, parsed: Parsed) -> None:
-    """Keep the reading if the cells it could not read are strays, and report them. Else the column is text."""
+    """Keep the reading if the cells that it missed are strays, and report them. Else the column is text."""
     name, column, kind = typed.name, typed.column, typed.kind
     unread = np.isnan(parsed.values)
-    read = len(unread) - np.count_nonzero(unread)
+    read = len(unread) - int(np.count_nonzero(unread))
     if read + column.cells.null_count < len(unread):
         at = np.flatnonzero(unread & flags(column.cells.is_valid()))
         cells = pc.utf8_trim(column[at].text, PADDING).fill_null("").dictionary_encode().combine_chunks()
@@ -145,20 +151,18 @@ def _accept(typed: Draft, parsed: Parsed) -> None:
         stray_rows = typed.rows[at[is_stray[codes]]]
         if typed.wanted is None and strays and not _are_strays(strays, len(stray_rows), read, parsed.values):
             typed.kind = "text"
-            typed.notices += [notice for notice in parsed.notices if notice.severity == Severity.SERIOUS][
-                : read // 3
-            ]
-            if read >= len(stray_rows):
+            if 2 * read >= len(stray_rows):
                 message = (
-                    f"{quoted(name)} was read as text: it mixes {kind}s with cells such as {quoted(strays[0][:40])} "
-                    f"({in_rows(stray_rows)}). Set its type to {kind} to treat those as missing."
+                    f"{quoted(name)} was read as text: it mixes {kind}s with cells such as "
+                    f"{quoted(strays[0][:40])} ({in_rows(stray_rows)}). "
+                    f"Set its type to {kind} to treat those as missing."
                 )
                 typed.notices.append(Notice(message, Severity.NOTABLE, name, stray_rows))
             return
         if strays:
             message = (
-                f"{quoted(name)} has {counted(len(stray_rows), 'cell')} that could not be read as a {kind} and "
-                f"{'counts' if len(stray_rows) == 1 else 'count'} as missing: "
+                f"{quoted(name)} has {counted(len(stray_rows), 'cell')} that could not be read as a {kind} "
+                f"and {'counts' if len(stray_rows) == 1 else 'count'} as missing: "
                 f"{named(word[:40] for word in strays)} ({in_rows(stray_rows)})."
             )
             severity = Severity.SERIOUS if len(stray_rows) > max(2, read / 20) else Severity.NOTABLE

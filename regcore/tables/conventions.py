@@ -50,9 +50,10 @@ def settle_decimal(columns: list[Draft], chosen: str | None, separator: str | No
             parsed.values, parsed.convention = again.values, mark
         if not is_sure:
             message = (
-                f"{quoted(draft.name)} is ambiguous: in {quoted(example)} (row {draft.rows[parsed.doubtful]}), "
-                f"the {'comma' if written == ',' else 'point'} could mark decimals or thousands. It was read as "
-                f"{parsed.values[parsed.doubtful]:.15g}. Choose the decimal mark to confirm or change this."
+                f"{quoted(draft.name)} is ambiguous: in {quoted(example)} "
+                f"(row {draft.rows[parsed.doubtful]}), the {'comma' if written == ',' else 'point'} could "
+                f"mark decimals or thousands. It was read as {parsed.values[parsed.doubtful]:.15g}. "
+                "Choose the decimal mark to confirm or change this."
             )
             draft.notices.append(Notice(message, Severity.SERIOUS, draft.name))
             unsure = True
@@ -70,7 +71,7 @@ def _likelier_mark(draft: Draft, written: str, separator: str | None) -> tuple[s
 
 
 def settle_date_order(columns: list[Draft], chosen: str | None) -> tuple[Any, bool]:
-    """The file's date order, and whether a column that holds only the likes of 03/04/2024 is still in doubt."""
+    """The file's date order, and whether a column with only the likes of 03/04/2024 is still in doubt."""
     read = [(draft, draft.parsed) for draft in columns if draft.parsed and draft.kind == "date"]
     proven = {parsed.convention for _, parsed in read if parsed.proven}
     is_sure = len(proven) == 1 and proven != {"ymd"}
@@ -83,8 +84,8 @@ def settle_date_order(columns: list[Draft], chosen: str | None) -> tuple[Any, bo
         if not is_sure:
             example, day = draft.column.text[at].as_py().strip(PADDING), pd.Timestamp(parsed.values[at])
             message = (
-                f"{quoted(draft.name)} is ambiguous: {quoted(example)} (row {draft.rows[at]}) could have the day "
-                f"or the month first. It was read {'day' if order == 'dmy' else 'month'} first"
+                f"{quoted(draft.name)} is ambiguous: {quoted(example)} (row {draft.rows[at]}) could have "
+                f"the day or the month first. It was read {'day' if order == 'dmy' else 'month'} first"
                 f"{'' if pd.isna(day) else f', as {day.day} {day:%B %Y}'}. "
                 "Choose the date order to confirm or change this."
             )

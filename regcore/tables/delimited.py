@@ -6,52 +6,25 @@ import re
 from collections import Counter
 from contextlib import suppress
 from itertools import islice
-from typing import get_args
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from regcore.limits import LIMITS
 from regcore.notices import RegcoreError
 from regcore.tables.cells import Column, Grid, check_size, text_column
 from regcore.tables.layout import HEAD_ROWS
 from regcore.tables.numbers import spelling
-from regcore.tables.options import Encoding
 from regcore.tables.shapes import is_missing, shape_of
 
 _SAMPLE_BYTES = 1 << 18
 _BLOCK_BYTES = 1 << 21
+_LINES_PER_QUOTED_ROW = 4
 # Between equals the rarer character wins: text is full of commas, and seldom of tabs.
 _SEPARATORS = "\t;|,"
 _HINT = re.compile(rb'"?sep=([^\r\n"])"?[,;\t]*(\r\n|\r|\n)', re.IGNORECASE)
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
-
-
-def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8 without a byte-order mark, and the encoding that it was in."""
-    import chardet
-
-    is_ascii = data.isascii()
-    encoding = (
-        encoding
-        or chardet.detect(
-            data,
-            max_bytes=4096 if is_ascii else len(data),
-            include_encodings=[*get_args(Encoding), "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32"],
-            compat_names=False,
-        )["encoding"]
-    )
-    if encoding is None:
-        raise RegcoreError(
-            "This file is not a table that can be read. Save it as CSV, Excel (xlsx), OpenDocument or Parquet."
-        )
-    encoding = {"ascii": "utf-8", "utf-8-sig": "utf-8"}.get(encoding, encoding)
-    try:
-        text = data if is_ascii and encoding == "utf-8" else data.decode(encoding).encode()
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise RegcoreError(f"Line {line} is not valid {encoding} text. Choose another encoding.") from None
-    return text.removeprefix(b"\xef\xbb\xbf"), encoding
 
 
 def read_delimited(data: bytes, separator: str | None) -> tuple[Grid, str]:
@@ -64,12 +37,10 @@ def read_delimited(data: bytes, separator: str | None) -> tuple[Grid, str]:
     widths = [len(row) for row in _records(sample, separator)] or [1]
     width = max(Counter(widths).items(), key=lambda pair: pair[::-1])[0]
     check_size(0, max(widths))
-    with suppress(
-        RegcoreError
-    ):  # Counting lines takes time, so first see whether the sample suggests too many.
-        check_size(_count_lines(data[:_SAMPLE_BYTES]) * (1 + len(data) // _SAMPLE_BYTES), width)
-        return _read(data, sample, separator, width, max(widths), has_quotes), separator
-    check_size(_count_lines(data) // (4 if has_quotes else 1), width, HEAD_ROWS)
+    # Counting every line takes time, so it is done only where the sample suggests too many.
+    estimate = _count_lines(data[:_SAMPLE_BYTES]) * (1 + len(data) // _SAMPLE_BYTES)
+    if estimate > min(LIMITS.max_rows, LIMITS.max_cells / width):
+        check_size(_count_lines(data) // (_LINES_PER_QUOTED_ROW if has_quotes else 1), width, HEAD_ROWS)
     return _read(data, sample, separator, width, max(widths), has_quotes), separator
 
 
@@ -189,7 +160,7 @@ def _records(sample: str, separator: str) -> list[list[str]]:
 def _choose_separator(sample: str) -> str:
     """The one that gives most rows the same width, and leaves fewest other separators inside cells."""
     trials = {separator: _trial(sample, separator) for separator in _SEPARATORS if separator in sample}
-    # A character that only the values hold, such as a decimal comma, starts to split a row late: under the names.
+    # A character that only values hold, such as a decimal comma, splits no row until under the names.
     earliest = min((start for score, start in trials.values() if score > 0.4), default=0)
     scores = {
         separator: score * (0.7 if start > earliest else 1) for separator, (score, start) in trials.items()

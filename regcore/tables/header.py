@@ -15,7 +15,8 @@ Row = list[str]
 _LONGEST_PREAMBLE = 60
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[%°$€£µ²³].{0,4}|[a-z]{1,4}\d?/[a-z]{1,4}\d?|[kcmnud]?(m[23]?|g|l|s|w|wh|pa|v|j|hz|mol)"
-    r"|kg|t|h|min|sec|hrs?|yrs?|(hour|day|week|month|year|unit|count|dollar|euro|point|lb)s?|pcs|ft|sq ?ft|in|mi|mph"
+    r"|kg|t|h|min|sec|hrs?|yrs?|(hour|day|week|month|year|unit|count|dollar|euro|point|lb)s?"
+    r"|pcs|ft|sq ?ft|in|mi|mph"
     r"|hpa|bar|psi|pp[mb]|rpm|bpm|mmhg|kcal|deg ?[cf]?|usd|eur|gbp|percent|number|units?:?",
     re.IGNORECASE,
 )
@@ -153,7 +154,7 @@ def _describes(row: Row, outline: Outline) -> bool:
 
 
 def _header_stack(rows: list[Row], after_gap: list[bool], outline: Outline) -> list[int]:
-    """The adjacent rows of words that head the main table, rather than a title or a block of export details."""
+    """The adjacent rows of words that head the main table, rather than a title or export details."""
     stacks: list[list[int]] = []
     for at, row in enumerate(rows):
         if outline.may_be_names(row):

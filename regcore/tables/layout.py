@@ -46,8 +46,11 @@ def find_table(grid: Grid, header_row: int | None, separator: str | None) -> tup
     if names_at:
         notices.append(_skipped("above the table", grid, 0, names_at))
     if header.names is None and header_row is None:
-        message = "No row of column names was found, so the columns are named by letter. If there is one, choose it."
+        message = "No row of names was found, so columns go by their letters. If there is one, choose it."
         notices.append(Notice(message, Severity.NOTABLE))
+    if header.names is not None and header_row is None and outline.values(head[header.names]):
+        message = f"Row {grid.rows[names_at]} holds numbers, yet was taken as the column names."
+        notices.append(Notice(f"{message} If it is data, set the header row to 0."))
     if header.names is not None and header.body > header.names + 1:
         notices.append(
             _skipped("of units or descriptions under the names", grid, names_at + 1, top + header.body)
@@ -104,11 +107,15 @@ def _typed_names(head: list[Row], header: Header) -> list[str]:
     if header.groups is None:
         return names
     above, counts = head[header.groups], Counter(names)
-    groups = accumulate(above, lambda group, cell: cell or group)
+    groups: list[str] = list(accumulate(above, _latest))
     return [
         f"{group} {name}" if name and counts[name] > 1 and group != name else name or cell
         for name, cell, group in zip(names, above, groups, strict=True)
     ]
+
+
+def _latest(group: str, cell: str) -> str:
+    return cell or group
 
 
 def _after_gap(rows: np.ndarray) -> np.ndarray:
@@ -152,10 +159,8 @@ def _without_other_headers(body: Grid, header: Grid, outline: Outline) -> Grid:
         # The other table's names come straight after the gap, or after a title.
         first, *rest = lines[1:] if sum(map(bool, lines[0])) == 1 and len(lines) > 1 else lines
         if rest and outline.is_names(first) and sum(map(bool, first)) > 1 and outline.values(rest[0]):
-            has_own_names = (
-                len(outline.labels(first)) > 1
-                or len(outline.valued) == 1
-                and sum(map(bool, first)) < outline.typical
+            has_own_names = len(outline.labels(first)) > 1 or (
+                len(outline.valued) == 1 and sum(map(bool, first)) < outline.typical
             )
             if has_own_names:
                 return body[:gap].noting(
@@ -203,7 +208,7 @@ def _without_footer(body: Grid, outline: Outline) -> Grid:
 def _without_shifted_rows(
     names: list[str], body: Grid, named_fields: int | None, separator: str | None
 ) -> tuple[list[str], Grid]:
-    """A row with more fields than the header has a separator inside a value, and nothing says in which."""
+    """A row with more fields than the header has a separator in a value, and nothing says in which."""
     assert body.fields is not None
     fields, usual = body.fields, int(np.bincount(body.fields).argmax())
     expected = named_fields or usual
@@ -217,7 +222,7 @@ def _without_shifted_rows(
             "The header has one name fewer than the rows, so the first column was taken as row names."
         )
         return ["", *names[:-1]], body.noting(notice)
-    # An extra empty field is a trailing separator, unless it is rare and could be a last value that is missing.
+    # An extra empty field is a trailing separator, unless it is rare and could be a missing last value.
     padded = fields > max(usual, expected)
     if 0 < padded.sum() <= max(1, len(body) / 10) and not body.columns[width - 1].filled()[~padded].all():
         shifted |= padded

@@ -34,7 +34,9 @@ _WELL_FORMED = {
     )
     for mark, other in ((".", ","), (",", "[.]"))
 }
-_MAGNITUDES = {"k", "K", "M", "B", "bn", "mn", "Mio", "Mio.", "million", "billion", "thousand", "万"}
+_LEDGER = "CR or DR"
+# Beside a number with one of these, a bare number is on an unknown scale or side.
+_EXCLUSIVE = {_LEDGER, "k", "K", "M", "B", "bn", "mn", "Mio", "Mio.", "million", "billion", "thousand", "万"}
 _GLANCE = 64
 
 
@@ -67,7 +69,10 @@ def spelling(shape: str) -> Spelling | None:
     if not marks or signs not in ("", "+", "()", *_MINUS) or (found["power"] and unit == "%"):
         return None
     span = (found.start("digits"), max(found.end("digits"), found.end("power")))
-    return Spelling(found["digits"], span, marks, signs not in ("", "+"), unit)
+    if not signs and unit.upper() in ("CR", "DR"):
+        return Spelling(found["digits"], span, marks, unit.upper() == "DR", _LEDGER)
+    written = Spelling(found["digits"], span, marks, signs not in ("", "+"), unit)
+    return None if written.is_measure and found["close"] not in ("", ")") else written  # "4-door" is not −4.
 
 
 def read_numbers(name: str, column: Column, assumed: str, insist: bool = False) -> Parsed:
@@ -86,7 +91,7 @@ def read_numbers(name: str, column: Column, assumed: str, insist: bool = False) 
 
     shapes = Shapes(text)
     spellings = [spelling(shape) for shape in shapes.shapes]
-    stored_count = 0 if stored is None else np.count_nonzero(~np.isnan(stored))
+    stored_count = 0 if stored is None else int(np.count_nonzero(~np.isnan(stored)))
     unit, spellings, notices = _settle_unit(name, spellings, shapes.counts, stored_count)
     votes: Counter[str] = Counter()
     for written, count in zip(spellings, shapes.counts, strict=True):
@@ -165,13 +170,17 @@ def _settle_unit(
     is_measure = next(written for written in spellings if written and written.unit == unit).is_measure
     if is_measure and count < bare and unit.lower() not in re.split(r"[\s_()\[\],]+", name.lower()):
         unit = ""
-    allowed = {unit} if unit.lstrip("$€£") in _MAGNITUDES else {unit, ""}
+    allowed = {unit} if unit.lstrip("$€£") in _EXCLUSIVE else {unit, ""}
     notices = []
-    if unit not in ("", "%"):
+    if unit == _LEDGER:
+        notices.append(
+            Notice(f"In {quoted(name)}, CR was read as positive and DR as negative.", Severity.NOTABLE, name)
+        )
+    elif unit not in ("", "%"):
         notices.append(
             Notice(f"The numbers in {quoted(name)} were read without their {quoted(unit)}.", column=name)
         )
-    if len(units) > 1:
+    if unit and len(units) > 1:
         message = f"{quoted(name)} mixes the units {named(units)}. Convert them to one unit in the file."
         notices.append(Notice(message, Severity.SERIOUS, name))
     return unit, [written if written and written.unit in allowed else None for written in spellings], notices

@@ -14,8 +14,8 @@ Kind = Literal["number", "date", "category", "yes-no"]
 
 _GLANCE = 2_000
 _ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|key|index|idx|rownames?|serial|sku)$|^id[\W_]|^(#|no\.?|nr\.?|row|obs|column \w{1,3})$"
-    r"|^unnamed|(row|record|case|order|invoice|account|customer|ticket|phone)[\W_]*(no\.?|nr\.?|num(ber)?|#)$)"
+    r"(?i:(^|[\W_])(id|uuid|key|index|idx|rownames?|serial|sku)$|^id[\W_]|^(#|no\.?|nr\.?|row|obs)$|^unnamed"
+    r"|(row|record|case|order|invoice|account|customer|ticket|phone)[\W_]*(no\.?|nr\.?|num(ber)?|#)$)"
     r"|[a-z](Id|ID)$"
 )
 _TIME_NAME = re.compile(r"(?i)(^|[\W_])(year|yr|quarter|month|week|day|hour|period|time|t|x|age)s?([\W_]|$)")
@@ -77,7 +77,9 @@ class ColumnProfile:
             return False
         if _ID_NAME.search(self.name):
             return is_label(self._glance.nunique(), len(self._glance)) or self.name.lower().endswith("id")
-        counts_rows = len(self.values) > 20 and bool((np.diff(self.values.iloc[:_GLANCE]) == 1).all())
+        # A short run of consecutive numbers is as likely a dose or a step, unless it has no name.
+        is_long = len(self.values) > 20 or (self.name == "Column A" and len(self.values) > 5)
+        counts_rows = is_long and bool((np.diff(self.values.iloc[:_GLANCE]) == 1).all())
         return counts_rows and not _TIME_NAME.search(self.name)
 
     @cached_property

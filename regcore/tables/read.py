@@ -12,7 +12,8 @@ from regcore.notices import Notice, RegcoreError
 from regcore.tables.categories import as_strings
 from regcore.tables.cells import Grid, check_size
 from regcore.tables.columns import type_columns
-from regcore.tables.delimited import read_delimited, to_utf8
+from regcore.tables.delimited import read_delimited
+from regcore.tables.encoding import to_utf8
 from regcore.tables.layout import HEAD_ROWS, find_table, name_columns
 from regcore.tables.markup import MARKUP, read_markup
 from regcore.tables.options import Reading, ReadOptions

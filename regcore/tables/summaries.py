@@ -74,7 +74,7 @@ def complete_pairs(target: ColumnProfile, column: ColumnProfile) -> tuple[np.nda
 
 
 def averages(x: np.ndarray, y: np.ndarray, by_value: bool) -> pd.DataFrame:
-    """The mean `x`, mean `y` and `rows` for each of the commonest values of x, or else in even slices of x."""
+    """The mean `x`, mean `y` and `rows` for each of the commonest values of x, or for even slices of x."""
     if by_value:
         group = pd.factorize(x, sort=True)[0]
     else:

@@ -16,7 +16,10 @@ _SUM = (
     r"(grand |sub-? ?|sous-|overall )?totaa?l(s|e|es|t|en|aux)?|sum|summe?|summa|suma|somme|soma|\w*summe"
     r"|(ins)?gesamt\w*|ergebnis|razem|celkem|toplam|итого|всего|合計|合计|总计|總計|総計|小計|小计|합계"
 )
-_OTHER = r"all|overall|average|avg|mean|median|min(imum)?|max(imum)?|count|std\.? ?dev\.?|sd|mittelwert|moyenne|promedio"
+_OTHER = (
+    r"all|overall|average|avg|mean|median|min(imum)?|max(imum)?|count|std\.? ?dev\.?|sd"
+    r"|mittelwert|moyenne|promedio"
+)
 _LABEL = rf"(?i)^[\s*]*({_SUM})([\s:(].*)?$|\s({_SUM})[\s:]*$|^\s*({_OTHER})[\s:.]*$"
 _STATISTICS: tuple[Callable[[np.ndarray], Any], ...] = (np.mean, np.median, np.min, np.max, len)
 _FOOT_ROWS = 8
@@ -43,12 +46,12 @@ def find_totals(frame: pd.DataFrame, grid: Grid) -> tuple[np.ndarray, list[Notic
             says_total, says_other = _says(labels[row], _SUM), _says(labels[row], _OTHER)
             under_total = says_other and row > 0 and totals[row - 1]
             totals[row] = under_total or _is_summary(frame, numbers, data, row, says_total)
-            if says_total and not totals[row]:
-                message = (
-                    f"Row {grid.rows[row]} is labelled {quoted(labels[row])} but does not add up the other rows, "
-                    "so it was kept as data."
-                )
-                notices.append(Notice(message, Severity.NOTABLE, rows=grid.rows[row : row + 1]))
+        if kept := [row for row in at[~totals[at]].tolist() if _says(labels[row], _SUM)]:
+            message = (
+                f"{quoted(labels[kept[0]])} in {in_rows(grid.rows[kept])} was kept as data, as it does not "
+                "add up the rows above. If it is a total, filter it out."
+            )
+            notices.append(Notice(message, Severity.NOTABLE, rows=grid.rows[kept]))
     if data[-1]:
         totals[-1] = _is_bare_total(numbers, data, has_holes=bool(frame.iloc[-1].isna().any()))
     if totals.any():
@@ -98,7 +101,7 @@ def _adds_up(numbers: list[np.ndarray], data: np.ndarray, at: np.ndarray) -> np.
 def _is_summary(
     frame: pd.DataFrame, numbers: list[np.ndarray], data: np.ndarray, row: int, says_total: bool
 ) -> bool:
-    """Whether a labelled row at the edge holds means or the like, or totals of more rows than the file has."""
+    """Whether a labelled row at the edge holds means or the like, or totals more rows than the file has."""
     pairs = [
         (values[row], values[data & ~np.isnan(values)]) for values in numbers if not np.isnan(values[row])
     ]
@@ -123,7 +126,7 @@ def _is_bare_total(numbers: list[np.ndarray], data: np.ndarray, has_holes: bool)
         total = np.nansum(others) if np.isnan(total) else total
         # Small whole numbers of either sign match by chance, so a total must also outgrow its parts.
         if abs(values[-1] - total) <= 1e-6 * abs(total) and abs(total) > np.nanmax(np.abs(others)):
-            addends.append(np.count_nonzero(np.abs(others) > 0))
+            addends.append(int(np.count_nonzero(np.abs(others) > 0)))
     if len(addends) == 1:
         return addends[0] >= 8 and (has_holes or len(present) == 1)
     return len(addends) > 1 and sorted(addends)[-2] >= 4

@@ -39,9 +39,8 @@ def read_workbook(data: bytes, sheet: str | None) -> tuple[Grid, Reading]:
         visible = [meta.name for meta in worksheets if meta.visible == calamine.SheetVisibleEnum.Visible]
         names = tuple(dict.fromkeys(visible + [meta.name for meta in worksheets]))
         if not names or (sheet is not None and sheet not in names):
-            raise RegcoreError(
-                f"The workbook has no sheet {quoted(sheet or 'of cells')}. It has {named(names) or 'only charts'}."
-            )
+            wanted = "with cells" if sheet is None else quoted(sheet)
+            raise RegcoreError(f"The workbook has no sheet {wanted}. It has {named(names) or 'only charts'}.")
         chosen = _choose_sheet(
             workbook, [sheet] if sheet is not None else visible or list(names), kind != "ods"
         )
@@ -90,7 +89,7 @@ def _inspect(data: bytes) -> tuple[Format, bytes, dict[str, Numbering]]:
 def _choose_sheet(
     workbook: calamine.CalamineWorkbook, names: list[str], merges: bool
 ) -> calamine.CalamineSheet:
-    """The first sheet with a sizable table of values; failing that, the first that is not far smaller than the rest."""
+    """The first sheet with a sizable table of values, or else the first not far smaller than the rest."""
     sheets = []
     for name in sorted(names, key=lambda name: bool(_NOT_DATA.search(name)) - bool(_DATA.fullmatch(name))):
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges)

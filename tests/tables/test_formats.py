@@ -90,6 +90,12 @@ def test_encodings(encoding, words):
     assert values(read_table(text.encode(encoding)), name) == towns * 5
 
 
+@pytest.mark.parametrize("name", ["Größe", "temp (°C)", "durée", "preço", "città", "José"])
+def test_one_accented_name_over_many_numbers(name):
+    text = csv([[name, "y"], *([at, at * 3.5] for at in range(200))]).decode()
+    assert list(read_table(text.encode("cp1252")).frame) == [name, "y"]
+
+
 def test_an_accent_far_down_a_long_file():
     data = ("town,n\n" + "Paris,1\n" * 50_000 + "Orléans,2\n").encode("cp1252")
     assert values(read_table(data), "town")[-1] == "Orléans"

@@ -9,11 +9,22 @@ from regcore.tables.read import read_cells
 from tests.tables.files import rows_of, said, values
 
 READING_CASES = [
-    "decimal_comma.csv", "currency_thousands_percent.csv", "na_is_a_region.csv", "title_rows.xlsx", "totals_row.csv",
-    "duplicate_and_blank_headers.csv", "excel_error_cells.xlsx", "late_text_value.csv", "windows_1252.csv",
-    "utf8_bom.csv", "sep_line.csv", "trailing_delimiter.csv", "day_first_dates.csv", "odd_column_names.csv",
+    "decimal_comma.csv",
+    "currency_thousands_percent.csv",
+    "na_is_a_region.csv",
+    "title_rows.xlsx",
+    "totals_row.csv",
+    "duplicate_and_blank_headers.csv",
+    "excel_error_cells.xlsx",
+    "late_text_value.csv",
+    "windows_1252.csv",
+    "utf8_bom.csv",
+    "sep_line.csv",
+    "trailing_delimiter.csv",
+    "day_first_dates.csv",
+    "odd_column_names.csv",
     "infinite_values.csv",
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize("file", READING_CASES)
@@ -72,8 +83,11 @@ def test_calamine_files(shared):
     assert (sheets.reading.sheet, rows_of(sheets)) == ("Visible", [[1, 2], [3, 4], [5, 6]])
     assert "Chart" not in sheets.reading.sheets
     assert rows_of(read_table(shared / "cases/public/calamine/date.ods")) == [
-        ["2021-01-01", 15], ["2021-01-01 10:10:10", 16], ["10:10:10", 17], ["10:10:10.123456", 18],
-    ]  # fmt: skip
+        ["2021-01-01", 15],
+        ["2021-01-01 10:10:10", 16],
+        ["10:10:10", 17],
+        ["10:10:10.123456", 18],
+    ]
 
 
 def test_clean_datasets_read_as_pandas_reads_them(shared):

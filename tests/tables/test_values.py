@@ -23,6 +23,7 @@ from tests.tables.files import column, csv, said, values
         (["5 kg", "6.5kg", "7"], [5, 6.5, 7]),
         (["1 year", "2 years", "10 years"], [1, 2, 10]),
         (["85 m2", "90 m2"], [85, 90]),
+        (["12.50 CR", "8.00 DR"], [12.5, -8]),
         (["1,5E+03", "2e-2", "-3,25E2"], [1500, 0.02, -325]),
         (["１２３", "４．５", "٣"], [123, 4.5, 3]),
         (["1,234"] * 300 + ["0,125"], [1.234] * 300 + [0.125]),
@@ -69,6 +70,8 @@ def test_another_unit_is_never_read_as_the_same():
         ["NA", "EU", "None", "APAC"],
         ["TRUE", "FALSE", "TRUE"],
         ["10:30", "11:45", "09:00"],
+        ["2-door", "4-door", "4-door"],
+        ["1 - Poor", "5 - Great"],
         ["1.2.3", "1.2.10", "2.0.1"],
         ["18-24", "25-34", "35-44"],
         ["2018-19", "2019-20", "2020-21"],
@@ -121,11 +124,26 @@ def test_spellings_of_one_category_are_merged():
 @pytest.mark.parametrize(
     "pattern",
     [
-        "%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%y", "%m/%d/%y", "%d %B %Y", "%d-%b-%y",
-        "%b %d, %Y", "%A, %B %d, %Y", "%d%b%Y", "%Y%m%d", "%Y年%m月%d日", "%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M",
-        "%m/%d/%Y %I:%M:%S %p", "%Y-%m-%d %H:%M:%S.%f",
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        "%d.%m.%Y",
+        "%d-%m-%y",
+        "%m/%d/%y",
+        "%d %B %Y",
+        "%d-%b-%y",
+        "%b %d, %Y",
+        "%A, %B %d, %Y",
+        "%d%b%Y",
+        "%Y%m%d",
+        "%Y年%m月%d日",
+        "%Y-%m-%dT%H:%M:%SZ",
+        "%d/%m/%Y %H:%M",
+        "%m/%d/%Y %I:%M:%S %p",
+        "%Y-%m-%d %H:%M:%S.%f",
     ],
-)  # fmt: skip
+)
 def test_dates_in_common_spellings(pattern):
     moments = pd.date_range("1998-01-02", periods=40, freq="947h" if "%M" in pattern else "41D")
     table = column(moments.strftime(pattern))
@@ -136,11 +154,17 @@ def test_dates_in_common_spellings(pattern):
 @pytest.mark.parametrize(
     ("cell", "expected"),
     [
-        ("2024-03", "2024-03-01"), ("Mar-24", "2024-03-01"), ("2024Q3", "2024-07-01"), ("2024M03", "2024-03-01"),
-        ("5. März 2024", "2024-03-05"), ("1er août 2024", "2024-08-01"), ("March 3rd, 2024", "2024-03-03"),
-        ("2024-03-05T01:30:00+02:00", "2024-03-04 23:30"), ("2024/03/05 3:04:05 PM GMT+1", "2024-03-05 14:04:05"),
+        ("2024-03", "2024-03-01"),
+        ("Mar-24", "2024-03-01"),
+        ("2024Q3", "2024-07-01"),
+        ("2024M03", "2024-03-01"),
+        ("5. März 2024", "2024-03-05"),
+        ("1er août 2024", "2024-08-01"),
+        ("March 3rd, 2024", "2024-03-03"),
+        ("2024-03-05T01:30:00+02:00", "2024-03-04 23:30"),
+        ("2024/03/05 3:04:05 PM GMT+1", "2024-03-05 14:04:05"),
     ],
-)  # fmt: skip
+)
 def test_periods_languages_and_time_zones(cell, expected):
     assert values(column([cell] * 2)) == [pd.Timestamp(expected)] * 2
 
@@ -163,6 +187,11 @@ def test_a_column_has_one_date_order():
     table = column(["13/01/2024", "14/01/2024", "02/03/2024", "01/15/2024", "31/02/2024", "20/01/2024"])
     assert [day and day.month for day in values(table)] == [1, 1, 3, None, None, 1]
     assert "(rows 5 and 6)" in said(table)
+
+
+def test_day_counts_are_dates_only_in_a_column_called_so():
+    assert values(column([45366], name="sale_date"), "sale_date") == [pd.Timestamp("2024-03-15")]
+    assert values(column([45366], name="sales to date"), "sales to date") == [45366]
 
 
 def test_numbers_read_as_dates():

@@ -1,0 +1,67 @@
+from playwright.sync_api import expect
+
+from tests.tables.files import NAMES, STORES, csv, xlsx
+
+SALES = [["zip", "day", "amount", "units"]] + [
+    [98100 + at % 3, f"0{at % 9 + 1}/0{at % 7 + 1}/2024", f"{at + 1},{100 + 7 * at}", at * at % 17]
+    for at in range(30)
+]
+
+
+def summaries(visitor):
+    """The text that the table of columns offers to screen readers."""
+    return visitor.main.get_by_test_id("stDataFrame").last.locator("table")
+
+
+def test_doubts_are_settled_and_a_column_is_retyped(visit):
+    visitor = visit("/data", height=1500)
+    visitor.upload(csv([["Sales report"], [], *SALES], ";"))
+    expect(visitor.main).to_contain_text("30 rows and 4 columns")
+    expect(visitor.main).to_contain_text("Semicolon-separated text · names in row 3")
+    expect(visitor.main).to_contain_text("“amount” is ambiguous")
+    expect(summaries(visitor)).to_contain_text("1.1 to 30.3")
+
+    visitor.click("Point (1,234.5)")
+    visitor.click("Month first")
+    expect(visitor.main).not_to_contain_text("is ambiguous")
+    expect(visitor.main).to_contain_text("decimal point · dates month first")
+    expect(summaries(visitor)).to_contain_text("1,100 to 30,300")
+
+    visitor.unfold("Column types")
+    visitor.click("Category", within=visitor.widget("column_type"))
+    expect(summaries(visitor)).to_contain_text("98100 33%")
+
+
+def test_a_filter_reaches_the_charts_and_can_be_removed(visit):
+    visitor = visit("/data")
+    visitor.upload(csv([NAMES, *STORES]))
+    visitor.click("Target")
+    assert visitor.chart("target_chart")[0]["size"] == 6
+
+    visitor.unfold("Filter rows")
+    visitor.choose("filtered_column", "staff")
+    if not visitor.widget("filter_1_low").is_visible():  # Escape, which closes the list, may close this too.
+        visitor.unfold("Filter rows")
+    visitor.fill("filter_1_low", 9)
+    visitor.click("Keep these rows")
+    expect(visitor.main).to_contain_text("The filter keeps 4 of 6 rows")
+    assert visitor.chart("target_chart")[0]["size"] == 4
+
+    visitor.page.keyboard.press("Escape")
+    with visitor.rerun():
+        visitor.widget("filters").locator("button:visible").first.click()
+    assert visitor.chart("target_chart")[0]["size"] == 6
+    visitor.click("Correlations")
+    assert visitor.chart("correlation_map")[0]["type"] == "heatmap"
+
+
+def test_another_sheet_and_a_way_back_from_a_refusal(visit):
+    visitor = visit("/data")
+    visitor.upload(xlsx({"Stores": [NAMES, *STORES], "Few": [NAMES, *STORES[:3]], "Blank": []}), "book.xlsx")
+    expect(visitor.main).to_contain_text("6 rows and 4 columns")
+    visitor.choose("sheet", "Sheet: Few")
+    expect(visitor.main).to_contain_text("3 rows and 4 columns")
+    visitor.choose("sheet", "Sheet: Blank")
+    expect(visitor.main).to_contain_text("every cell is empty")
+    visitor.choose("sheet", "Sheet: Stores")
+    expect(visitor.main).to_contain_text("6 rows and 4 columns")
