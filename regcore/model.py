@@ -122,7 +122,7 @@ class Model:
             return np.exp(score) if self.log_target else FAMILIES[self.family].mean(score)
 
     def predict(self, new: Table | pd.DataFrame, intervals: bool = True) -> pd.DataFrame:
-        """One row per row given: prediction, ci_low, ci_high, for a linear model pi_low and pi_high, and reason.
+        """For each row: prediction, ci_low, ci_high, for a linear model pi_low and pi_high, and reason.
 
         A row that the model cannot read has no figures, and `reason` says why. The intervals are 95%.
         """

@@ -1,0 +1,150 @@
+"""The what-if form. It needs a model and no data, so a calculator link can open it alone."""
+
+from datetime import date
+from functools import partial
+from math import floor, log10
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pages.parts.session import workspace
+from pages.parts.show import bound, literal, show_chart
+from regcore.charts.contributions import contribution_chart
+from regcore.design.encoding import Input
+from regcore.explain.whatif import contributions, fitted_range
+from regcore.model import Model
+from regcore.notices import listed, quoted
+from regcore.wording import percent, with_interval
+
+_INPUTS_IN_VIEW = 8
+
+
+def show(model: Model, threshold: float) -> None:
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        case = _form(model)
+    with right:
+        frame = pd.DataFrame([case])
+        result = model.predict(frame).iloc[0]
+        if pd.notna(result["reason"]):
+            st.warning(literal(f"No prediction, because {result['reason']}."), icon=":material/block:")
+            return
+        with st.container(border=True, key="prediction"):
+            if model.family == "logistic":
+                _show_chance(model, result, threshold)
+            else:
+                _show_value(model, result)
+            if model.uncertainty is None:
+                st.caption("A penalised or unconverged fit has no intervals.")
+        if outside := model.outside(frame):
+            ranges = listed(f"{quoted(name)} ({fitted_range(model.inputs[name])})" for name in outside)
+            st.warning(
+                literal(
+                    f"Outside the fitted range of {ranges}. The model is extrapolating, and may be far off."
+                ),
+                icon=":material/warning:",
+            )
+        _show_contributions(model, case)
+
+
+def _form(model: Model) -> dict[str, Any]:
+    # An entry outlives changes to the model for as long as it suits its input.
+    entered: dict[tuple[str, str], Any] = workspace().state("what-if", dict)
+    case = model.typical_case()
+    with st.container(height=560 if len(case) > _INPUTS_IN_VIEW else "content", border=False):
+        for index, (name, learnt) in enumerate(model.inputs.items()):
+            slot = name, learnt.kind
+            if slot in entered and (not learnt.levels or entered[slot] in learnt.levels):
+                case[name] = entered[slot]
+            _field(
+                name, learnt, case[name], partial(entered.__setitem__, slot), f"case_{learnt.kind}_{index}"
+            )
+    st.button(
+        "Back to the typical case",
+        icon=":material/restart_alt:",
+        type="tertiary",
+        key="reset_case",
+        on_click=entered.clear,
+        disabled=not entered,
+    )
+    return case
+
+
+def _field(name: str, learnt: Input, value: Any, apply: Any, key: str) -> None:
+    label = literal(name)
+    if learnt.levels:
+        bound(st.selectbox, label, value, apply, options=learnt.levels, key=key)
+        return
+    assert learnt.low is not None and learnt.high is not None
+    # With no default of its own a box can be emptied, which is how a missing value is entered.
+    box = partial(st.date_input if learnt.kind == "date" else st.number_input, value=None)
+    label += f" :gray[({literal(fitted_range(learnt))})]"
+    if learnt.kind == "date":
+        bound(
+            box,
+            label,
+            None if pd.isna(value) else value.date(),
+            lambda day: apply(pd.Timestamp(day)),
+            min_value=date.min,
+            max_value=date.max,
+            key=key,
+        )
+        return
+    step = 10.0 ** floor(log10(max((learnt.high - learnt.low) / 10, 1e-300)))
+    if all(float(each or 0).is_integer() for each in (learnt.low, learnt.typical, learnt.high)):
+        step = max(step, 1.0)
+    bound(box, label, value, apply, step=step, format="%.15g", key=key)
+
+
+def _show_value(model: Model, result: pd.Series) -> None:
+    value = with_interval(result["prediction"], result["ci_low"], result["ci_high"])[0]
+    centre = "median" if model.log_target else "average"
+    st.metric(literal(f"Predicted {model.target}"), value)
+    if model.uncertainty is not None:
+        single, mean = (
+            " to ".join(
+                with_interval(result["prediction"], result[f"{kind}_low"], result[f"{kind}_high"])[1:]
+            )
+            for kind in ("pi", "ci")
+        )
+        weighted = " of average weight" if model.uncertainty.weights else ""
+        st.markdown(
+            f"One such case{weighted}: **{single}** :gray[(95% prediction interval)]  \n"
+            f"The {centre} of such cases: **{mean}** :gray[(95% confidence interval)]"
+        )
+    if model.log_target:
+        st.caption("The model was fitted to the log, so this is a median: the mean is somewhat higher.")
+
+
+def _show_chance(model: Model, result: pd.Series, threshold: float) -> None:
+    chance = result["prediction"]
+    st.metric(literal(f"Chance that {model.target} is {model.event}"), literal(percent(chance)))
+    lines = []
+    if model.uncertainty is not None:
+        interval = literal(f"{percent(result['ci_low'])} to {percent(result['ci_high'])}")
+        lines.append(f"Likely range: **{interval}** :gray[(95% confidence interval)]")
+    decided = model.classes(result[["prediction"]].to_numpy(float), threshold)[0]
+    side = "at or above" if decided == model.event else "below"
+    lines.append(
+        f"Predicted class: **{literal(decided)}** :gray[({side} the {literal(percent(threshold))} threshold)]"
+    )
+    st.markdown("  \n".join(lines))
+
+
+def _show_contributions(model: Model, case: dict[str, Any]) -> None:
+    steps = contributions(model, case)
+    is_chance = model.family == "logistic"
+    title = "What each input contributes"
+    in_turn = " The steps add up in the order shown." if is_chance or model.log_target else ""
+    st.markdown(
+        f"**{title}**",
+        help=f"Against the typical case: each number at its median, and the commonest category.{in_turn}",
+    )
+    if (steps := steps[steps["score"] != 0]).empty:
+        st.caption(
+            "Nothing here moves the prediction from the typical case. Change an input to see its part."
+        )
+        return
+    axis = f"Chance of {model.event}" if is_chance else model.target
+    show_chart(contribution_chart(steps, axis, is_chance), "contribution_chart", alt=title)

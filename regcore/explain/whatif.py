@@ -1,0 +1,51 @@
+"""One case through a model, which needs no data: what it predicts, and why."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regcore.design.cells import as_dates
+from regcore.design.encoding import Input
+from regcore.model import Model
+
+
+def contributions(model: Model, case: Mapping[str, Any]) -> pd.DataFrame:
+    """The steps from the typical case to this one, the largest first. The case must have a prediction.
+
+    `score` is what changing that input alone adds to the score; the step with no `input` is what the changes
+    add only together. `start` and `end` follow the running total in the prediction's units.
+    """
+    typical = model.typical_case()
+    names = list(model.inputs)
+    # Row 0 is the typical case, row i differs from it in input i, and the last row is the case.
+    rows = {
+        name: [typical[name]] * (at + 1)
+        + [case[name]]
+        + [typical[name]] * (len(names) - at - 1)
+        + [case[name]]
+        for at, name in enumerate(names)
+    }
+    with np.errstate(all="ignore"):
+        scores = model.encoding.design(model.cells(pd.DataFrame(rows)), len(names) + 2).times(model.working)
+    alone = scores[1:-1] - scores[0]
+    order = np.argsort(-np.abs(alone), kind="stable")
+    inputs: list[str | None] = [names[at] for at in order]
+    steps = alone[order].tolist()
+    together = scores[-1] - scores[0] - alone.sum()
+    if abs(together) > 1e-9 * np.abs(scores).max():
+        inputs.append(None)
+        steps.append(together)
+    totals = model.from_score(scores[0] + np.cumsum([0, *steps]))
+    return pd.DataFrame(
+        {"input": pd.Series(inputs, dtype=object), "score": steps, "start": totals[:-1], "end": totals[1:]}
+    )
+
+
+def fitted_range(learnt: Input) -> str:
+    """As in "172 to 231". Its ends are not rounded, so that a value just past one looks it."""
+    ends = np.array([learnt.low, learnt.high])
+    if learnt.kind == "date":
+        return " to ".join(day.date().isoformat() for day in as_dates(ends))
+    return " to ".join(f"{end:,.10g}" for end in ends)
