@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from regcore.charts.axes import FeatureAxis
-from regcore.charts.theme import BLUE, band, color, faded, guide, new_figure, shortened
+from regcore.charts.theme import BLUE, band, color, faded, guide, new_figure, shortened, small_print
 from regcore.explain import curves
 from regcore.fitting import Fit
 
@@ -108,5 +108,5 @@ def _ladder(trace: Any, names: Sequence[str], total: int, title: str, **layout: 
     }
     figure = new_figure([trace], title, yaxis=rungs, height=max(200, 80 + 26 * len(names)), **layout)
     if total > len(names):
-        figure.layout.xaxis.title.text += f"<br><sub>The largest {len(names)} of {total:,}</sub>"
+        figure.layout.xaxis.title.text += small_print(f"The largest {len(names)} of {total:,}")
     return figure.update_layout(margin={"t": 8})

@@ -7,15 +7,22 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from regcore.charts.theme import color, faded, shortened
+from regcore.charts.theme import color, faded, shortened, small_print
 from regcore.tables import Table, is_label
 
 # A browser takes about a fifth of a second to draw a thousand points.
 ALL_POINTS_UP_TO = 2_500
-_SAMPLED = 600
+_SAMPLED = 500
 _EXTREMES = 12
 _LEAST_PER_GROUP = 100
 _LABEL_PROBE = 200
+# Plotly draws every point again if it must widen a margin, or if Streamlit must switch selecting on.
+_DRAWN_ONCE = {
+    "margin": {"l": 72, "r": 24, "t": 36, "b": 72},
+    "clickmode": "event+select",
+    "dragmode": "pan",
+    "hovermode": "closest",
+}
 
 
 @dataclass(frozen=True)
@@ -81,11 +88,13 @@ def add_points(
             trace["text"] = ["" if pd.isna(text) else shortened(text, 48) for text in label.iloc[positions]]
         figure.add_trace(trace)
 
+    if z is None:
+        figure.layout.update(_DRAWN_ONCE)
     if len(shown) < len(x):
         kept = "the extremes and rare groups" if groups else "the extremes"
         note = f"Sample of {len(shown):,} from {len(x):,} rows, keeping {kept}"
         if z is None:
-            figure.layout.xaxis.title.text = f"{holder.xaxis.title.text or ''}<br><sub>{note}</sub>"
+            figure.layout.xaxis.title.text = f"{holder.xaxis.title.text or ''}{small_print(note)}"
         else:
             figure.add_annotation(text=note, x=0, y=0, xref="paper", yref="paper", showarrow=False)
     return shown

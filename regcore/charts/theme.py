@@ -42,6 +42,11 @@ def shortened(text: object, length: int = 32) -> str:
     return escape(name if len(name) <= length else f"{name[: length // 2]}…{name[1 - length // 2 :]}")
 
 
+def small_print(text: str) -> str:
+    """A second line for an axis title."""
+    return f"<br><span style='font-size:11px'>{text}</span>"
+
+
 _AXIS = {
     "automargin": True,
     "gridcolor": faded(GREY, 0.18),
