@@ -25,6 +25,7 @@ _HOMES = {
     "regcore.studies.penalty_choice": ["choose_penalty"],
     "regcore.exports.sql": ["to_sql"],
     "regcore.exports.scoring": ["score_file"],
+    "regcore.studies.comparison": ["compare"],
     "regcore.estimators": ["LinearRegression", "LogisticRegression"],
     "regcore.exports.report": ["to_html"],
     "regcore.studies.race": ["Race", "race"],

@@ -18,6 +18,7 @@ class Limits:
     max_model_mb: int = 16
     max_degree: int = 12
     max_folds: int = 100
+    max_compared: int = 8
     max_solver_seconds: int = 60
     max_runs: int = 8
     max_away_seconds: int = 120

@@ -25,6 +25,7 @@ T = TypeVar("T")
 DEFAULT_THRESHOLD = 0.5
 _FITS_KEPT = 4
 _RESULTS_KEPT = 48
+_TRIED_KEPT = 10
 _KEY = "workspace"
 
 
@@ -64,6 +65,7 @@ class Workspace:
         self.filters: tuple[RowFilter, ...] = ()
         self.threshold = DEFAULT_THRESHOLD
         self.page_state: dict[str, Any] = {}
+        self.tried: list[Spec] = []  # the first models fitted to this data and the latest, oldest first
         self._read, self._filtered, self._per_table = Memo(1), Memo(1), Memo(1)
         if self._chosen:
             self._chosen = self._chosen.replace(leave_out=())
@@ -105,7 +107,10 @@ class Workspace:
     def fit(self, spec: Spec | None = None, watch: Watch | None = None) -> Fit:
         """The fit of the current spec, or of another. The last few are kept."""
         table, wanted = self.table, spec or self.spec
-        return self._results(table, wanted).get("fit", lambda: fit_spec(table, wanted, watch))
+        fit = self._results(table, wanted).get("fit", lambda: fit_spec(table, wanted, watch))
+        if spec is None and wanted not in self.tried:
+            self.tried = [*self.tried[:_TRIED_KEPT], *self.tried[_TRIED_KEPT:][-_TRIED_KEPT:], wanted]
+        return fit
 
     def derive(self, fit: Fit, key: Hashable, compute: Callable[[], T]) -> T:
         """A result that depends only on `fit` and `key`. It is computed once, and freed with the fit."""

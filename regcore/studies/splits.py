@@ -54,9 +54,10 @@ class Split(Value, frozen=True):
         return parts if self.group is None else f"{parts}, keeping each {quoted(self.group)} together"
 
 
-def default_split(spec: Spec) -> Split:
-    """Rows that the model itself treats as related are kept together."""
-    return Split(group=spec.covariance.column if isinstance(spec.covariance, Clustered) else None)
+def default_split(*specs: Spec) -> Split:
+    """Rows that a model itself treats as related are kept together."""
+    clusters = (spec.covariance.column for spec in specs if isinstance(spec.covariance, Clustered))
+    return Split(group=next(clusters, None))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,140 @@
+"""The Checks page's tab "Compare models": pinned models beside the sidebar's, on the same held-out rows."""
+
+from itertools import count
+
+import streamlit as st
+
+from pages.parts.session import workspace
+from pages.parts.show import literal, show_chart, show_notices
+from pages.parts.splitting import choose_split, current_split, studied
+from pages.parts.text_table import show_text_table
+from regcore.charts.validation import differences_chart
+from regcore.design.spec import Spec
+from regcore.fitting import Fit, fit_spec
+from regcore.limits import LIMITS
+from regcore.notices import RegcoreError, counted
+from regcore.stats.scoring import MEASURE_NAMES
+from regcore.studies.comparison import Comparison, compare, model_name, obstacle
+from regcore.studies.side_by_side import coefficients_table, describe_spec, scores_table
+
+_CURRENT = "Current model"
+
+
+def show(fit: Fit) -> None:
+    pins = _pins()
+    models = pins | ({} if fit.spec in pins.values() else {_CURRENT: fit.spec})
+    answer = st.container()
+    with answer, st.spinner("Fitting the pinned models…"):
+        found = {name: _fit_beside(spec, fit) for name, spec in models.items()}
+    fits = {name: each for name, each in found.items() if isinstance(each, Fit)}
+    _list_models(fit, models, {name: each for name, each in found.items() if isinstance(each, str)})
+    if len(fits) < 2:
+        advice = (
+            "Now change the model in the sidebar"
+            if fit.spec in pins.values()
+            else "Pin this model, then change it"
+        )
+        answer.subheader(f"{advice}, and see which predicts new rows better.", anchor=False)
+        return
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+        method = st.container()
+        choose_split(fit)
+    split = current_split(fit)
+    with answer:
+        key = (tuple((name, each.spec) for name, each in fits.items()), split)
+        comparison = studied(
+            fit, key, "Testing each model…", lambda report: compare(fits, split, progress=report)
+        )
+        st.subheader(literal(comparison.summary), anchor=False)
+    rows = counted(len(comparison.predictions), "row")
+    units = f", in the units of {fit.spec.target_column}" if fit.family == "linear" else ""
+    method.caption(literal(f"Tested on the same {rows}{units}: {comparison.method}."))
+    _show_results(comparison)
+
+
+def _pins() -> dict[str, Spec]:
+    return workspace().state("pins", dict)
+
+
+def _pin(spec: Spec | None) -> None:
+    pins = _pins()
+    if spec is not None and spec not in pins.values():
+        pins[next(name for name in map(model_name, count()) if name not in pins)] = spec
+
+
+def _fit_beside(spec: Spec, current: Fit) -> Fit | str:
+    """The fit, or why it cannot take part."""
+    if spec == current.spec:
+        return current
+    try:
+        # Kept with the current fit, since the workspace keeps fewer fits than can be pinned.
+        fit = workspace().derive(current, ("beside", spec), lambda: fit_spec(current.table, spec))
+    except RegcoreError as error:
+        return str(error)
+    return fit if (reason := obstacle(fit, current)) is None else f"{reason}."
+
+
+def _list_models(fit: Fit, models: dict[str, Spec], set_aside: dict[str, str]) -> None:
+    work, pins = workspace(), _pins()
+    first_name, first = next(iter(models.items()))
+    room = len(pins) < LIMITS.max_compared - 1
+    with st.container(border=True, gap="xsmall", key="models"):
+        for name, spec in models.items():
+            text = describe_spec(spec)
+            if name != first_name and spec.target_column == first.target_column:
+                text = f"As {first_name}, but: {describe_spec(spec, first)}"
+            mark = " :blue-badge[in the sidebar]" if spec == fit.spec else ""
+            aside = f" :orange[Not compared: {literal(set_aside[name])}]" if name in set_aside else ""
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.markdown(f"**{name}**{mark} &nbsp; {literal(text)}{aside}", width="stretch")
+                key = name.replace(" ", "_")
+                if spec != fit.spec:
+                    st.button(
+                        "Use",
+                        key=f"use_{key}",
+                        help="Put this model in the sidebar.",
+                        on_click=_use,
+                        args=(spec,),
+                    )
+                if name in pins:
+                    st.button("Unpin", key=f"unpin_{key}", on_click=pins.pop, args=(name, None))
+                else:
+                    full = None if room else "Unpin a model to make room."
+                    pinned = {
+                        "icon": ":material/push_pin:",
+                        "type": "primary",
+                        "on_click": _pin,
+                        "args": (spec,),
+                    }
+                    st.button("Pin", key="pin", help=full, disabled=not room, **pinned)  # type: ignore[arg-type]
+        target = fit.spec.target_column
+        tried = [spec for spec in work.tried if spec.target_column == target and spec not in models.values()]
+        if tried and room:
+            lines = {f"{place}. {describe_spec(spec, fit.spec)}": spec for place, spec in enumerate(tried, 1)}
+
+            def pin_earlier() -> None:
+                _pin(lines.get(st.session_state.earlier))
+                st.session_state.earlier = None
+
+            hint = "Pin a model you tried earlier (listed by how it differs from the sidebar's)"
+            settings = {"index": None, "placeholder": hint, "label_visibility": "collapsed"}
+            st.selectbox(hint, list(lines), key="earlier", on_change=pin_earlier, **settings)  # type: ignore[call-overload]
+
+
+def _use(spec: Spec) -> None:
+    workspace().spec = spec
+
+
+def _show_results(comparison: Comparison) -> None:
+    show_text_table(scores_table(comparison), "scores")
+    show_notices(comparison.notices)
+    grid = st.grid(2, min_column_width=380)
+    for measure in comparison.measures:
+        with grid.card(MEASURE_NAMES[measure]):
+            alt = f"{MEASURE_NAMES[measure]} of each model above the best"
+            show_chart(differences_chart(comparison, measure), f"{measure}_differences", alt=alt)
+    side_by_side = st.expander("Coefficients side by side", key="side_by_side", on_change="rerun")
+    if side_by_side.open:
+        with side_by_side:
+            st.caption("Each model fitted to all its rows, with 95% intervals.")
+            show_text_table(coefficients_table(comparison), "compared_coefficients")

@@ -1,0 +1,130 @@
+"""The visitor's way of holding out rows, which every held-out figure in the app follows."""
+
+from collections.abc import Callable, Hashable
+from time import monotonic
+from typing import Any, TypeVar
+
+import streamlit as st
+from msgspec.structs import asdict
+
+from pages.parts.memo import Memo
+from pages.parts.session import workspace
+from pages.parts.show import bound
+from regcore.fitting import Fit
+from regcore.limits import LIMITS
+from regcore.studies.folds import Progress
+from regcore.studies.splits import Split, default_split
+from regcore.studies.validation import Validation, validate
+from regcore.tables.profile import profile
+
+T = TypeVar("T")
+
+_WAYS = {"random": "At random", "group": "By group", "time": "By time"}
+_SCHEMES = {False: "Every row in turn", True: "One share, once"}
+_FIRST_SHARE = 0.2
+_QUIET_SECONDS = 0.4
+_STUDIES_KEPT = 3
+
+
+def current_split(fit: Fit) -> Split:
+    split = workspace().page_state.get("split")
+    if split is None or not {split.group, split.time} <= {None, *fit.table.frame.columns}:
+        return default_split(fit.spec)
+    return split
+
+
+def held_out(fit: Fit) -> Validation:
+    split = current_split(fit)
+    return studied(
+        fit, split, "Refitting without each fold…", lambda report: validate(fit, split, progress=report)
+    )
+
+
+def studied(fit: Fit, key: Hashable, text: str, study: Callable[[Progress], T]) -> T:
+    """Run a study of this fit once, under a bar if it is slow. A study holds arrays of rows, so few are kept."""
+    place, shown = st.empty(), monotonic()
+
+    def report(share: float) -> None:
+        nonlocal shown
+        if monotonic() - shown > _QUIET_SECONDS:
+            shown = monotonic()
+            place.progress(share, text)
+
+    try:
+        return workspace().derive(fit, "studies", lambda: Memo(_STUDIES_KEPT)).get(key, lambda: study(report))
+    finally:
+        place.empty()
+
+
+def choose_split(fit: Fit) -> None:
+    """A button that unfolds the choices."""
+    work, split = workspace(), current_split(fit)
+    facts = {name: column for name, column in profile(fit.table).items() if name != fit.spec.target_column}
+    columns = {
+        "group": sorted(facts, key=lambda name: facts[name].kind != "category"),
+        "time": sorted(
+            (n for n in facts if facts[n].kind != "category"), key=lambda n: facts[n].kind != "date"
+        ),
+    }
+
+    def change(**changes: Any) -> None:
+        work.page_state["split"] = Split(**asdict(current_split(fit)) | changes)
+
+    def setting(widget: Any, label: str, name: str, **settings: Any) -> None:
+        bound(
+            widget,
+            label,
+            getattr(split, name),
+            lambda value: change(**{name: value}),
+            key=f"split_{name}",
+            **settings,
+        )
+
+    way = "group" if split.group is not None else "time" if split.time is not None else "random"
+    with st.popover("Change the split", icon=":material/call_split:", key="split"):
+        bound(
+            st.segmented_control,
+            "Split the rows",
+            way,
+            lambda way: change(
+                **{name: names[0] if name == way else None for name, names in columns.items()}
+            ),
+            options=[name for name in _WAYS if name == way or columns.get(name, True)],
+            format_func=_WAYS.get,
+            required=True,
+            key="split_way",
+            help="By group when rows share a customer, store or patient and you will predict for new ones. "
+            "By time when you will predict the future.",
+        )
+        if way != "random":
+            label = "Keep together rows with the same" if way == "group" else "Order by"
+            setting(
+                st.selectbox, label, way, options=list(dict.fromkeys([*columns[way], getattr(split, way)]))
+            )
+        bound(
+            st.segmented_control,
+            "Hold out",
+            split.holdout is not None,
+            lambda once: change(holdout=_FIRST_SHARE if once else None),
+            options=_SCHEMES,
+            format_func=_SCHEMES.get,
+            required=True,
+            key="split_scheme",
+            help="Cross-validation tests on every row, and is steadier. A single hold-out is quicker.",
+        )
+        if split.holdout is None:
+            setting(st.number_input, "Folds", "folds", min_value=2, max_value=LIMITS.max_folds)
+        else:
+            setting(
+                st.slider,
+                "Share held out",
+                "holdout",
+                min_value=0.05,
+                max_value=0.5,
+                step=0.05,
+                format="percent",
+            )
+        if way != "time":
+            setting(st.number_input, "Seed", "seed", min_value=0, help="The same seed gives the same split.")
+            if fit.family == "logistic":
+                setting(st.checkbox, "Same mix of classes in every part", "stratify", help="Stratified.")

@@ -1,0 +1,150 @@
+"""The Checks page's tab "On new rows": held-out figures, and choosing a penalty by them."""
+
+import streamlit as st
+
+from pages.parts.selection import show_selection
+from pages.parts.session import workspace
+from pages.parts.show import literal, refusals, show_chart, show_notices
+from pages.parts.splitting import choose_split, current_split, held_out, studied
+from pages.parts.text_table import show_text_table
+from regcore.charts import validation as charts
+from regcore.charts.classification import calibration_chart
+from regcore.design.spec import Penalty, Rule
+from regcore.fitting import Fit
+from regcore.notices import counted
+from regcore.stats.classification import calibration
+from regcore.stats.scoring import MEASURE_NAMES
+from regcore.studies.penalty_choice import PenaltyChoice, choose_penalty
+from regcore.studies.side_by_side import figure_text, figures_table
+from regcore.studies.validation import Validation
+from regcore.wording import number
+
+_MEANINGS = {
+    "rmse": "The root mean squared error, in the target's own units. Large misses count most.",
+    "mae": "The mean absolute error, in the target's own units.",
+    "r_squared": "The share of the target's variation that is predicted, in its own units even if the model "
+    "takes its log. Below zero is worse than the average.",
+    "log_loss": "How surprised the model is by what happened. Lower is better.",
+    "brier": "The mean squared error of the chances. Lower is better.",
+    "auc": "How often an event is given a higher chance than a non-event. Guessing gives 0.5.",
+    "accuracy": "The share of rows put in the right class when a chance of 50% or more counts as the event.",
+}
+_KINDS = {"Lasso": 1.0, "Ridge": 0.0, "Elastic net": 0.5}
+_RULES: dict[Rule, str] = {
+    "best": "The strength with the least held-out error.",
+    "simplest": "The strongest penalty whose error is within one standard error of the least.",
+}
+
+
+def show(fit: Fit) -> None:
+    answer = st.container()
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+        method = st.container()
+        choose_split(fit)
+    with answer:
+        validation = held_out(fit)
+        st.subheader(literal(validation.summary), anchor=False)
+    method.caption(literal(f"Tested on {counted(len(validation.held), 'row')}: {validation.method}."))
+    _show_figures(validation)
+    show_notices(validation.notices)
+    _show_charts(validation)
+    folds = st.expander("Figures for each fold", key="fold_figures", on_change="rerun")
+    if folds.open:
+        with folds:
+            table = figures_table(validation.folds)
+            table.insert(0, "Rows", validation.folds["rows"].map("{:,}".format))
+            if "strength" in validation.folds:
+                table["Penalty strength"] = validation.folds["strength"].map(number)
+            show_text_table(table, "fold_table")
+    penalty = st.expander("Choose a penalty by cross-validation", key="penalty_choice", on_change="rerun")
+    if penalty.open:
+        with penalty, refusals():
+            _show_penalty(fit)
+
+
+def _show_figures(validation: Validation) -> None:
+    tiles = st.grid(len(validation.metrics), min_column_width=170)
+    for name, value in validation.metrics.items():
+        others = f"Fitted rows {figure_text(name, validation.fitted_metrics[name])}"
+        if name not in ("auc", "r_squared"):
+            others += f" · guessing {figure_text(name, validation.guess_metrics[name])}"
+        with tiles.container(border=True, gap=None):
+            st.metric(f"{MEASURE_NAMES[name]}, held out", figure_text(name, value), help=_MEANINGS[name])
+            st.caption(others)
+
+
+def _show_charts(validation: Validation) -> None:
+    grid, rows = st.grid(2, min_column_width=380), []
+    if validation.fit.family == "linear":
+        with grid.card("Actual against predicted"):
+            figure = charts.held_out_chart(validation)
+            rows = show_chart(
+                figure, "held_out_chart", alt="Actual against held-out predictions", selectable=True
+            )
+    else:
+        with grid.card("Do the chances come true?"):
+            bins = calibration(validation.actual, validation.predicted, validation.weights)
+            show_chart(
+                calibration_chart(bins, "held-out rows"), "held_out_chart", alt="Calibration on held-out rows"
+            )
+    with grid.card("Error in each fold"):
+        show_chart(
+            charts.folds_chart(validation), "folds_chart", alt="The error in each fold, beside guessing"
+        )
+    show_selection(rows, "held_out_selection")
+
+
+def _show_penalty(fit: Fit) -> None:
+    now, split = fit.spec.penalty, current_split(fit)
+    kinds = _KINDS | ({now.name.capitalize(): now.l1_ratio} if now else {})
+    kind = st.segmented_control(
+        "Kind of penalty",
+        list(kinds),
+        default=now.name.capitalize() if now else "Lasso",
+        required=True,
+        key="penalty_kind",
+        help="Lasso drops weak features, ridge shrinks them all, and the elastic net does some of each.",
+    )
+    ratio = kinds[kind]
+    choice = studied(
+        fit,
+        (split, ratio),
+        "Trying each strength…",
+        lambda report: choose_penalty(fit, split, l1_ratio=ratio, progress=report),
+    )
+    with st.spinner("Tracing the coefficients…"):
+        st.markdown(f"**{literal(choice.summary)}**")
+        _offer(choice, now)
+        grid = st.grid(2, min_column_width=380)
+        with grid.card("Held-out error, give or take one standard error"):
+            show_chart(charts.penalty_error_chart(choice), "penalty_chart", alt="Held-out error by strength")
+        with grid.card("How the coefficients shrink"):
+            show_chart(charts.path_chart(choice), "path_chart", alt="Coefficients by strength")
+
+
+def _offer(choice: PenaltyChoice, now: Penalty | None) -> None:
+    work = workspace()
+
+    def apply(penalty: Penalty | None) -> None:
+        # The solver in use may be one that cannot fit this penalty.
+        work.change(penalty=penalty, solver="auto")
+
+    with st.container(horizontal=True):
+        for rule, meaning in _RULES.items():
+            penalty = choice.curve.penalty(rule)
+            if rule == "simplest" and penalty.strength == choice.best.strength:
+                continue
+            keeps = f", keeps {choice.kept(rule):,}" if penalty.l1_ratio else ""
+            st.button(
+                f"{'Using' if penalty == now else 'Use'} the {rule} ({number(penalty.strength)}{keeps})",
+                key=f"use_{rule}",
+                type="primary" if rule == "best" else "secondary",
+                help=f"{meaning} A penalised model has no intervals or p-values.",
+                disabled=penalty == now,
+                on_click=apply,
+                args=(penalty,),
+            )
+        if now:
+            st.button(
+                "Remove the penalty", key="remove_penalty", type="tertiary", on_click=apply, args=(None,)
+            )

@@ -1,0 +1,99 @@
+"""Compared models in words and in finished tables."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from regcore.design.editing import factors_of
+from regcore.design.spec import Clustered, Spec
+from regcore.design.terms import Category, Interaction, Polynomial, Term, label
+from regcore.notices import counted, listed
+from regcore.solvers.catalog import solver_name
+from regcore.stats.scoring import MEASURE_NAMES
+from regcore.studies.comparison import Comparison
+from regcore.wording import NOT_AVAILABLE, number, percent, with_interval
+
+
+def describe_spec(spec: Spec, against: Spec | None = None) -> str:
+    """The model in a line, or only how it differs from `against`."""
+    if against is None:
+        whole = f"{label(spec.target)} by {listed(map(_term, spec.features))}"
+        return "; ".join([whole, *_options(spec, Spec(spec.target, spec.features, spec.family, spec.event))])
+    changes = [f"target {label(spec.target)}"] * (spec.target != against.target)
+    added = [term for term in spec.features if term not in against.features]
+    reshaped = {label(term) for term in added}
+    gone = [term for term in against.features if term not in spec.features and label(term) not in reshaped]
+    changes += [
+        f"{word} {listed(map(_term, terms))}" for word, terms in (("with", added), ("without", gone)) if terms
+    ]
+    return "; ".join([*changes, *_options(spec, against)]) or "the same terms"
+
+
+def _term(term: Term) -> str:
+    match term:
+        case Category(column, baseline):
+            return f"{column} as a category" if baseline is None else f"{column} against {baseline}"
+        case Polynomial(base, degree):
+            return f"{label(base)} up to power {degree}"
+        case Interaction():
+            return " × ".join(map(label, factors_of(term)))
+    return label(term)
+
+
+def _options(spec: Spec, against: Spec) -> Iterator[str]:
+    penalty, errors = spec.penalty, spec.covariance
+    phrases = {
+        "intercept": "an intercept" if spec.intercept else "no intercept",
+        "weights": "no weights" if spec.weights is None else f"weighted by {spec.weights}",
+        "penalty": f"{penalty.name} {number(penalty.strength)}" if penalty else "no penalty",
+        "covariance": f"errors clustered by {errors.column}"
+        if isinstance(errors, Clustered)
+        else f"{errors} errors",
+        "solver": f"solver {solver_name(spec.solver).replace('_', ' ')}",
+        "missing": "gaps filled" if spec.missing == "fill" else "rows with gaps left out",
+        "leave_out": f"{counted(len(spec.leave_out), 'row')} left out",
+    }
+    return (phrase for name, phrase in phrases.items() if getattr(spec, name) != getattr(against, name))
+
+
+def figure_text(name: str, value: float, digits: int = 3) -> str:
+    if name == "accuracy":
+        return percent(value)
+    if name in ("auc", "r_squared") and abs(value) < 10:
+        return f"{value:z.3f}".replace("-", "−")
+    return number(value, digits)
+
+
+def figures_table(figures: pd.DataFrame) -> pd.DataFrame:
+    """The columns that hold measures, rounded and under their names."""
+    names = [name for name in figures if name in MEASURE_NAMES]
+    columns = {
+        MEASURE_NAMES[name]: [figure_text(name, value, 4) for value in figures[name]] for name in names
+    }
+    return pd.DataFrame(columns, figures.index.rename(str(figures.index.name).capitalize()))
+
+
+def scores_table(comparison: Comparison) -> pd.DataFrame:
+    fits = [validation.fit for validation in comparison.validations.values()]
+    table = figures_table(comparison.scores)
+    table["Coefficients"] = [f"{np.count_nonzero(fit.estimate.coefficients):,}" for fit in fits]
+    table["Rows used"] = [f"{fit.n_used:,}" for fit in fits]
+    return table
+
+
+def coefficients_table(comparison: Comparison) -> pd.DataFrame:
+    """Estimates with their 95% intervals. A heading names the scale if the models' scales differ."""
+    targets = {name: label(validation.fit.spec.target) for name, validation in comparison.validations.items()}
+    columns = {}
+    for name, target in targets.items():
+        figures = comparison.coefficients[name][["estimate", "ci_low", "ci_high"]].to_numpy()
+        heading = f"{name}, on {target}" if len(set(targets.values())) > 1 else name
+        columns[heading] = [_estimate(*row) for row in figures.tolist()]
+    return pd.DataFrame(columns, comparison.coefficients.index.rename("Term"))
+
+
+def _estimate(estimate: float, low: float, high: float) -> str:
+    if np.isnan(estimate):
+        return NOT_AVAILABLE
+    return number(estimate) if np.isnan(low) else "{} ({} to {})".format(*with_interval(estimate, low, high))
