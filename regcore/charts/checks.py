@@ -1,0 +1,177 @@
+"""The chart behind each verdict."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from regcore.charts.axes import FeatureAxis
+from regcore.charts.effects import outcome_axis, outcome_title, ranking_chart
+from regcore.charts.points import Groups, Rows, add_points
+from regcore.charts.theme import BLUE, GREY, GUIDE, ORANGE, band, guide, new_figure
+from regcore.design.cells import as_dates
+from regcore.design.terms import label
+from regcore.explain.curves import for_axis
+from regcore.fitting import Fit
+from regcore.studies.checks import Verdict
+from regcore.studies.checks.curvature import along
+from regcore.studies.checks.order import places
+from regcore.studies.checks.subject import Subject
+
+_RESIDUAL = "Actual minus predicted"
+_ROWS_NAMED = 5
+
+
+class _Axis(NamedTuple):
+    """Where the rows and the bins stand. The bins of a category are not joined by a line."""
+
+    title: str
+    layout: dict[str, Any]
+    rows: np.ndarray
+    bins: np.ndarray
+    joined: bool = True
+
+
+def check_chart(fit: Fit, verdict: Verdict) -> go.Figure | None:
+    """None for a check with nothing to show."""
+    return None if verdict.table.empty else _CHARTS[verdict.key](Subject(fit), verdict)
+
+
+def bend_chart(fit: Fit, column: str | None) -> go.Figure:
+    """Residuals along any feature, or along the predictions."""
+    subject = Subject(fit)
+    bins = along(subject, column)
+    return _binned(subject, _axis(subject.fit, column, bins), bins)
+
+
+def _axis(fit: Fit, column: str | None, bins: pd.DataFrame) -> _Axis:
+    """A feature, or the predictions."""
+    if column is not None:
+        feature = FeatureAxis(fit, column)
+        return _Axis(
+            column, feature.layout, feature.of_rows(), for_axis(fit, column, bins["x"]), not feature.levels
+        )
+    if fit.family == "linear":
+        return _Axis(f"Predicted {label(fit.spec.target)}", {}, fit.fitted, bins["x"].to_numpy())
+    title = f"Predicted {outcome_title(fit).replace('Chance', 'chance', 1)}"
+    return _Axis(title, outcome_axis(fit), fit.fitted, bins["x"].to_numpy())
+
+
+def _curvature(subject: Subject, verdict: Verdict) -> go.Figure:
+    return _binned(subject, _axis(subject.fit, verdict.column, verdict.table), verdict.table)
+
+
+def _order(subject: Subject, verdict: Verdict) -> go.Figure:
+    rows, bins = places(subject.fit, verdict.column), verdict.table["x"].to_numpy()
+    if verdict.column is not None:
+        rows, bins = as_dates(rows).to_numpy(), as_dates(bins).to_numpy()
+    return _binned(subject, _Axis(verdict.column or "Row", {}, rows, bins), verdict.table)
+
+
+def _binned(subject: Subject, axis: _Axis, bins: pd.DataFrame) -> go.Figure:
+    """A yes/no outcome's own residuals are two stripes, so for those only the averages are drawn."""
+    fit, margin = subject.fit, bins["margin"].to_numpy()
+    figure = new_figure(
+        x=axis.title, y=_RESIDUAL, xaxis=axis.layout, yaxis=outcome_axis(fit), shapes=[guide(y=0)]
+    )
+    if subject.linear:
+        add_points(figure, Rows(fit.table, fit.positions), axis.rows, fit.actual - fit.fitted)
+    if axis.joined:
+        figure.add_trace(band(axis.bins, -margin, margin, GREY, name="Within chance", showlegend=True))
+    errors = None if axis.joined else {"array": margin, "color": ORANGE, "width": 0}
+    return _add_averages(figure, axis, bins["residual"], "Average error", error_y=errors)
+
+
+def _add_averages(figure: go.Figure, axis: _Axis, y: pd.Series, name: str, **trace: object) -> go.Figure:
+    value = "%{y}" if figure.layout.yaxis.tickformat else "%{y:,.3~r}"
+    return figure.add_scatter(
+        x=axis.bins,
+        y=y.to_numpy(),
+        mode="lines+markers" if axis.joined else "markers",
+        line={"color": ORANGE, "width": 2.5},
+        marker={"size": 6 if axis.joined else 9},
+        name=name,
+        showlegend=True,
+        hovertemplate=f"{name}: {value}<extra></extra>",
+        **trace,
+    )
+
+
+def _spread(subject: Subject, verdict: Verdict) -> go.Figure:
+    fit, axis = subject.fit, _axis(subject.fit, verdict.column, verdict.table)
+    title = "Size of the error" + ("" if fit.weights is None else ", weighted")
+    figure = new_figure(x=axis.title, y=title, xaxis=axis.layout)
+    add_points(figure, Rows(fit.table, fit.positions), axis.rows, np.abs(subject.residuals))
+    return _add_averages(figure, axis, verdict.table["size"], "Average size")
+
+
+def _normality(subject: Subject, verdict: Verdict) -> go.Figure:
+    fit, expected = subject.fit, verdict.table["expected"].to_numpy()
+    figure = new_figure(x="Where a bell curve would put it", y="Error, in standard deviations")
+    add_points(figure, Rows(fit.table, fit.positions), expected, verdict.table["observed"].to_numpy())
+    ends = [expected.min(), expected.max()]
+    line = GUIDE | {"color": ORANGE, "width": 2}
+    return figure.add_scatter(
+        x=ends, y=ends, mode="lines", line=line, name="Bell curve", showlegend=True, hoverinfo="skip"
+    )
+
+
+def _influence(subject: Subject, verdict: Verdict) -> go.Figure:
+    fit, table = subject.fit, verdict.table
+    # A row that the model fits by itself has no residual to judge.
+    x, y = table["leverage"].to_numpy(), np.nan_to_num(table["studentized_residual"], posinf=99, neginf=-99)
+    figure = new_figure(
+        x="How unusual the row's features are (leverage)",
+        y="Error, in standard deviations",
+        shapes=[guide(y=0)],
+    )
+    flagged = table["flagged"].to_numpy()
+    groups = Groups(flagged.astype(np.int8), ["Other rows", "Influential"]) if verdict.rows else None
+    cooks = np.nan_to_num(table["cooks_distance"])
+    add_points(figure, Rows(fit.table, fit.positions), x, y, groups=groups, unusual=cooks)
+    figure.update_traces(marker={"size": 11, "color": ORANGE}, selector={"name": "Influential"})
+    for at in np.flatnonzero(np.isin(fit.row_numbers, verdict.rows[:_ROWS_NAMED])):
+        figure.add_annotation(x=x[at], y=y[at], text=f"Row {fit.row_numbers[at]}", showarrow=False, yshift=15)
+    return figure
+
+
+def _collinearity(_: Subject, verdict: Verdict) -> go.Figure:
+    widening = verdict.table["widening"].sort_values(ascending=False)
+    figure = _bars(widening, "How many times as wide overlap makes its interval", verdict)
+    return figure.add_shape(guide(x=1))
+
+
+def _events(_: Subject, verdict: Verdict) -> go.Figure:
+    figure = ranking_chart(verdict.table["count"], "Count")
+    shades = [ORANGE if verdict.is_alarm else BLUE, GREY]
+    return figure.update_traces(marker_color=shades, hovertemplate="%{y}: %{x:,.0f}<extra></extra>")
+
+
+def _leakage(subject: Subject, verdict: Verdict) -> go.Figure:
+    measure, chance = ("R²", 0) if subject.linear else ("AUC", 0.5)
+    figure = _bars(verdict.table["alone"], f"{measure} of each feature by itself", verdict)
+    whole = {"label": {"text": "Whole model", "textposition": "start", "textangle": 0, "xanchor": "right"}}
+    figure.add_shape(guide(x=verdict.figures["whole_model"]) | whole)
+    return figure.update_xaxes(range=[chance, 1.005])
+
+
+def _bars(values: pd.Series, title: str, verdict: Verdict) -> go.Figure:
+    figure = ranking_chart(values, title)
+    shown = values.index[: len(figure.data[0].x)]
+    return figure.update_traces(
+        marker_color=np.where(verdict.is_alarm & (shown == verdict.column), ORANGE, BLUE)
+    )
+
+
+_CHARTS: dict[str, Callable[[Subject, Verdict], go.Figure]] = {
+    "curvature": _curvature,
+    "spread": _spread,
+    "normality": _normality,
+    "influence": _influence,
+    "collinearity": _collinearity,
+    "order": _order,
+    "events": _events,
+    "leakage": _leakage,
+}

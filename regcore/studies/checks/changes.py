@@ -1,0 +1,85 @@
+"""The estimates before and after a repair, and whether the conclusion moved."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from regcore.design.editing import form_of
+from regcore.fitting import Fit
+from regcore.notices import counted, listed, quoted
+from regcore.wording import number
+
+_TURNS = {
+    "unclear": "is no longer clear of zero",
+    "positive": "is now clearly positive",
+    "negative": "is now clearly negative",
+}
+_NAMED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """`table` has a row per term of either model, those that moved first.
+
+    Its columns are estimate, ci_low and ci_high under "before" and "after", then `note`.
+    """
+
+    sentence: str
+    moved: bool
+    table: pd.DataFrame
+
+
+def before_and_after(before: Fit, after: Fit) -> Change:
+    """A conclusion is an estimate's sign, and whether its 95% interval keeps clear of zero."""
+    terms = pd.Index(list(dict.fromkeys([*_slopes(before), *_slopes(after)])), name="term")
+    old, new = (fit.coefficients.reindex(terms)[["estimate", "ci_low", "ci_high"]] for fit in (before, after))
+    # Beside a new square, a feature's own coefficient means something else.
+    reshaped = terms.isin(
+        label
+        for label, columns in _slopes(before).items()
+        if any(form_of(before.spec, name) != form_of(after.spec, name) for name in columns)
+    )
+    was, now = old["estimate"].notna(), new["estimate"].notna()
+    shared = was & now & ~reshaped
+    with_intervals = before.covariance is not None and after.covariance is not None
+    if with_intervals:
+        turned = _finding(new).map(_TURNS).where(_finding(old) != _finding(new))
+    else:
+        words = np.sign(new["estimate"]).map({1: "is now positive", -1: "is now negative", 0: "is now zero"})
+        turned = words.where(np.sign(old["estimate"]) != np.sign(new["estimate"]))
+    turned = turned[shared].dropna()
+    note = np.select([~was & now, was & ~now, reshaped], ["added", "removed", "has a new meaning"], "")
+    table = pd.concat({"before": old, "after": new}, axis=1)
+    table["note"] = turned.reindex(terms).fillna(pd.Series(note, terms))
+
+    if len(turned):
+        told = [f"{quoted(term)} {turn}" for term, turn in turned[:_NAMED].items()]
+        told += [f"{counted(len(turned) - _NAMED, 'more term')} changed"] if len(turned) > _NAMED else []
+        sentence = f"The conclusion moved: {listed(told)}."
+    elif not shared.any():
+        sentence = "The two models have no estimate in common to compare."
+    elif with_intervals:
+        sentence = "The conclusion holds: the same effects are clear, in the same directions."
+    else:
+        sentence = "Every estimate keeps its sign."
+    if before.spec.target != after.spec.target:
+        sentence += " The estimates are in new units, so compare signs and not sizes."
+    elif with_intervals and shared.any():
+        margins = ((new["estimate"] - old["estimate"]).abs() / (old["ci_high"] - old["ci_low"]) * 2)[shared]
+        if margins.max() > 1:
+            term = margins.idxmax()
+            sizes = f"from {number(old['estimate'][term])} to {number(new['estimate'][term])}"
+            sentence += f" The estimate for {quoted(term)} went {sizes}, outside its old interval."
+    first = np.argsort(np.where(terms.isin(turned.index), 0, np.where(note != "", 1, 2)), kind="stable")
+    return Change(sentence, bool(len(turned)), table.iloc[first])
+
+
+def _slopes(fit: Fit) -> dict[str, set[str]]:
+    """Each coefficient but the intercept, and the columns that it reads."""
+    return {c.label: {factor.column for factor in c.factors} for c in fit.prepared.columns if c.factors}
+
+
+def _finding(table: pd.DataFrame) -> pd.Series:
+    signs = np.select([table["ci_low"] > 0, table["ci_high"] < 0], ["positive", "negative"], "unclear")
+    return pd.Series(signs, table.index)

@@ -1,0 +1,53 @@
+"""Is there enough data for a model of this size? For a logistic model, what counts is the rarer outcome."""
+
+from collections import Counter
+
+import pandas as pd
+
+from regcore.explain.curves import class_names
+from regcore.notices import counted, quoted
+from regcore.studies.checks.repairs import drop, ridge
+from regcore.studies.checks.subject import Subject
+from regcore.studies.checks.verdict import Grade, Verdict
+from regcore.wording import number
+
+# Rows, or cases of the rarer outcome, for each coefficient: enough, and far too few.
+_NEEDED = {"linear": (10, 3), "logistic": (10, 5)}
+# A ridge of this over the number of cases expects a standard deviation to move the log-odds by about a half.
+_LOGISTIC_PRIOR = 4
+
+
+def judge(subject: Subject) -> Verdict:
+    fit, problem = subject.fit, subject.fit.estimate.problem
+    slopes = max(round(fit.estimate.parameters) - problem.intercept, 1)
+    count, what = float(fit.n_used), "rows"
+    if not subject.linear:
+        events = float(subject.weights @ fit.actual)
+        count, rarer = min(zip((problem.total_weight - events, events), class_names(fit), strict=True))
+        what = f"{'case' if count == 1 else 'cases'} of {quoted(rarer)}"
+    enough, far_too_few = _NEEDED[fit.family]
+    each = count / slopes
+    grade = Grade(int(each < enough) + int(each < far_too_few))
+    size = counted(slopes, "effective coefficient" if problem.penalty else "coefficient")
+    sentence, repairs = f"With {number(count, 9)} {what} for {size}, there is enough to go on.", []
+    if grade:
+        sentence = (
+            f"With only {number(count)} {what} for {size}, the model will look better here than on new rows; "
+            f"it needs about {enough * slopes:,}."
+        )
+    elif (separation := fit.estimate.optimum.separation) and not separation.complete:
+        grade = Grade.CAUTION
+        sentence = (
+            f"There are {number(count, 9)} {what} in all, but in a group of {counted(len(fit.actual[separation.rows]), 'row')} "
+            "only one outcome occurs, so the size of that group's effect is a guess."
+        )
+    if each < enough and slopes > 1:
+        widths = Counter(factor.column for c in fit.prepared.encoding.columns for factor in c.factors)
+        widest, width = widths.most_common(1)[0]
+        if width >= max(slopes / 3, 3):
+            repairs += drop(fit.spec, widest, f"It takes {width:,} of the coefficients.")
+        if not problem.penalty:
+            strength = slopes / fit.n_used if subject.linear else _LOGISTIC_PRIOR / problem.total_weight
+            repairs.append(ridge(strength, "Shrinks the estimates, so that they follow noise less."))
+    table = pd.DataFrame({"count": [count, enough * slopes]}, [what.capitalize()[0] + what[1:], "Needed"])
+    return Verdict("events", grade, sentence, {"per_coefficient": each}, lambda: table, repairs)

@@ -1,0 +1,151 @@
+"""Do a few rows decide the answer?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from regcore.design.prepare import spaced
+from regcore.explain.curves import row_values, value_text
+from regcore.notices import in_rows, quoted
+from regcore.stats.deletion import Deletion, Deletions, case_weights
+from regcore.stats.distributions import two_sided_p
+from regcore.studies.checks.repairs import leave_out
+from regcore.studies.checks.subject import Subject
+from regcore.studies.checks.verdict import ALARM_P, Grade, Verdict
+from regcore.wording import number, percent
+
+_SHIFTS = 1.0, 2.0  # in standard errors
+_LEAST_CHANGE = 0.05  # as a share of the estimate
+_QUIETER = 0.9  # the residual standard deviation without the rows, as a share of that with them
+_WILD = 5.0  # a studentized residual
+_FAR = 3.0  # widths of a feature's middle 90%, beyond its ends
+_STRAY = 2.0  # widths of all the other values, beyond their ends
+_CANDIDATES = 30
+_MOST_ROWS, _MOST_SHARE = 2_000, 0.05
+
+
+def judge(subject: Subject) -> Verdict:
+    fit = subject.fit
+    if subject.obstacle or not fit.estimate.optimum.root.size:
+        return Verdict(
+            "influence", Grade.SKIPPED, subject.obstacle or "The penalty leaves no estimate to move."
+        )
+    table, deletions = _table(subject), Deletions(fit.estimate)
+    cooks = np.nan_to_num(table["cooks_distance"].to_numpy())
+    found = [
+        rows
+        for rows, p_limit in _suspects(subject, table, cooks)
+        if _matters(subject, deletions.without(rows), p_limit)
+    ]
+    figures = {"largest_cooks_distance": float(cooks.max())}
+    grade, repairs, rows = Grade.FINE, [], np.empty(0, np.intp)
+    sentence = "No row, or handful of odd rows, has an undue pull on the estimates"
+    if found:
+        rows = np.unique(np.concatenate(found))
+        rows = rows[np.argsort(-cooks[rows])]
+        # The sentence is about the worst row if it matters by itself, and otherwise about them all.
+        told = rows[:1] if any(np.array_equal(each, rows[:1]) for each in found) else rows
+        figures["largest_shift"] = max(
+            _shifts(subject, deletions.without(each)).max() for each in (told, rows)
+        )
+        grade = max(Grade.CAUTION, Grade.of(figures["largest_shift"], *_SHIFTS))
+        sentence, repairs = _sentence(subject, told, deletions.without(told)), [told]
+        if len(rows) > len(told):
+            sentence += (
+                f"; {in_rows(fit.row_numbers[rows[1:]])} also {'pulls' if len(rows) == 2 else 'pull'} hard"
+            )
+            repairs.append(rows)
+    if (stray := _stray(subject)) and stray[0] not in rows:
+        row, column = stray
+        sentence += (
+            f"; row {fit.row_numbers[row]}, {_where(subject, row, column)}, stands far from all the rest"
+        )
+        rows = np.append(rows, row)
+        repairs.append(rows[-1:])
+    numbers, offers = fit.row_numbers[rows], [leave_out(fit.spec, fit.row_numbers[each]) for each in repairs]
+
+    def flagged() -> pd.DataFrame:
+        return table.assign(flagged=np.isin(fit.row_numbers, numbers))
+
+    return Verdict("influence", grade, f"{sentence}.", figures, flagged, offers, rows=numbers.tolist())
+
+
+def _stray(subject: Subject) -> tuple[int, str] | None:
+    """A value so far from all others that it may be a typing mistake, whether or not it moves the fit."""
+    gaps: list[tuple[float, tuple[int, str] | None]] = [(_STRAY, None)]
+    for column, values in subject.numbers.items():
+        for row in (values.argmin(), values.argmax()):
+            rest = np.delete(values, row)
+            low, high = rest.min(), rest.max()
+            if low < high:
+                gaps.append((max(low - values[row], values[row] - high) / (high - low), (int(row), column)))
+    return max(gaps, key=lambda gap: gap[0])[1]
+
+
+def _where(subject: Subject, row: int, column: str) -> str:
+    return (
+        f"where {quoted(column)} is {value_text(subject.fit, column, row_values(subject.fit, column)[row])}"
+    )
+
+
+def _table(subject: Subject) -> pd.DataFrame:
+    """Where a row counts many cases, the figures are those of one of them."""
+    fit, columns = subject.fit, ["leverage", "studentized_residual", "cooks_distance"]
+    table = fit.rows[columns]
+    if subject.linear or fit.weights is None:
+        return table
+    share = case_weights(fit.estimate, np.arange(fit.n_used)) / fit.weights
+    leverage = fit.estimate.leverage * share
+    deviance = np.copysign(np.sqrt(2 * fit.estimate.losses * share), subject.residuals)
+    cooks = deviance**2 * leverage / (1 - leverage) ** 2 / fit.estimate.parameters
+    return pd.DataFrame(dict(zip(columns, (leverage, deviance, cooks), strict=True)), table.index)
+
+
+def _suspects(subject: Subject, table: pd.DataFrame, cooks: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
+    """Single rows, then sets of like rows, which hide each other. With each, the p-value it must beat."""
+    count, parameters = len(cooks), subject.fit.estimate.parameters
+    studentized = np.abs(table["studentized_residual"].to_numpy())
+    # No estimate moves by more standard errors than this.
+    reach = np.nan_to_num(studentized * np.sqrt(table["leverage"] / (1 - table["leverage"])).to_numpy())
+    reach = np.maximum(reach, np.sqrt(cooks * parameters))
+    able = np.flatnonzero(reach >= _SHIFTS[0])
+    for row in able[np.argsort(-reach[able])[:_CANDIDATES]]:
+        yield np.array([row]), ALARM_P / len(able)
+    sets = [np.flatnonzero(studentized > _WILD)]
+    for values in subject.numbers.values():
+        low, high = np.quantile(spaced(values, 5_000), [0.05, 0.95])
+        if reach_out := _FAR * (high - low):
+            sets.append(np.flatnonzero((values < low - reach_out) | (values > high + reach_out)))
+    for rows in sets:
+        if 0 < len(rows) <= min(_MOST_ROWS, max(_MOST_SHARE * count, 1)):
+            yield rows, ALARM_P / len(sets) / parameters
+
+
+def _shifts(subject: Subject, deletion: Deletion) -> np.ndarray:
+    """In standard errors, for the slopes that change by a noticeable share of themselves."""
+    estimate = subject.fit.estimate
+    noticeable = np.abs(deletion.change) >= _LEAST_CHANGE * np.abs(estimate.coefficients)
+    noticeable[0] &= not estimate.problem.intercept
+    return deletion.shift * noticeable
+
+
+def _matters(subject: Subject, deletion: Deletion, p_limit: float) -> bool:
+    df = subject.fit.estimate.df_residual - 1 if subject.linear else np.inf
+    unlikely = two_sided_p(deletion.surprise, df) < p_limit
+    drowns_the_rest = deletion.noise <= _QUIETER and deletion.surprise.max() > _WILD
+    return bool((unlikely & (drowns_the_rest | (_shifts(subject, deletion) >= _SHIFTS[0]))).any())
+
+
+def _sentence(subject: Subject, rows: np.ndarray, deletion: Deletion) -> str:
+    fit, shifts = subject.fit, _shifts(subject, deletion)
+    which, at = in_rows(fit.row_numbers[rows]), int(shifts.argmax())
+    if shifts[at] < _SHIFTS[0]:
+        return f"Without {which} the typical error would be {percent(1 - deletion.noise)} smaller"
+    column, before = fit.prepared.encoding.columns[at], fit.estimate.coefficients[at]
+    if len(rows) == 1 and column.powers:
+        which += f", {_where(subject, rows[0], column.powers[0].column)},"
+    return (
+        f"Without {which} the estimate for {quoted(column.label)} would go from {number(before)} "
+        f"to about {number(before + deletion.change[at], 2)}"
+    )

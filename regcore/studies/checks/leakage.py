@@ -1,0 +1,103 @@
+"""Does one feature give the target away?
+
+Numbers cannot tell a leak from a strong cause, so this check says how much rests on a feature, and asks.
+"""
+
+import numpy as np
+import pandas as pd
+
+from regcore.explain.curves import row_values
+from regcore.fitting import Fit
+from regcore.notices import quoted
+from regcore.stats.bins import bins_of, totals_in
+from regcore.stats.ranking import auc
+from regcore.studies.checks.repairs import drop
+from regcore.studies.checks.subject import Subject
+from regcore.studies.checks.verdict import Grade, Verdict
+
+# R-squared or AUC of one feature by itself.
+_ALONE = {"linear": (0.95, 0.99), "logistic": (0.98, 0.995)}
+_EXACT = 0.9999
+# Among this many features, it is odd for a strong one to be worth more than all the rest together.
+_MANY, _STRONG = 8, 0.8
+_LEAST_ROWS, _LEAST_CASES = 20, 10
+_MOST_BINS = 40
+_ASK = "would it be known before the outcome?"
+
+
+def judge(subject: Subject) -> Verdict:
+    fit, linear = subject.fit, subject.linear
+    events = subject.weights @ fit.actual
+    rarer = min(events, subject.weights.sum() - events)
+    if not subject.inputs or (fit.n_used < _LEAST_ROWS if linear else rarer < _LEAST_CASES):
+        return Verdict("leakage", Grade.SKIPPED, "There is too little data to tell.")
+    target = fit.actual - linear * np.average(fit.actual, weights=fit.weights)
+    alone = pd.Series({name: _binned_skill(subject, name, target) for name in subject.inputs}, dtype=float)
+    column = str(alone.idxmax())
+    alone[column] = best = np.fmax(alone[column], _smooth_skill(subject, column, target))
+    whole, measure = _skill(fit), "R²" if linear else "AUC"
+    figures = {"alone": best, "whole_model": whole}
+    repairs = drop(fit.spec, column, "Right if it is recorded after the outcome, or worked out from it.")
+    rest = subject.refitted(repairs[0].applied_to(fit.settled_spec)) if repairs else None
+
+    name = quoted(column)
+    grade = Grade.of(best, *(_ALONE[fit.family] if rest else (_EXACT, np.inf)))
+    sentence = f"{name} by itself reaches an {measure} of {best:.2f}, which is no sign of a leak."
+    if rest:
+        figures["without"] = _skill(rest)
+        fall = f"{measure} goes from {whole:.2f} to {figures['without']:.2f}"
+        sentence = f"None stands out as a leak: {name} is the strongest, and without it {fall}."
+    dominant = rest and best >= _STRONG and 2 * _explained(rest) < _explained(fit)
+    if grade:
+        sentence = f"{name} by itself all but gives the target ({measure} {best:.3f}): {_ASK}"
+    elif dominant and len(alone) >= _MANY:
+        grade = Grade.CAUTION
+        sentence = f"More rests on {name} than on all other features together, and without it {fall}: {_ASK}"
+    elif rest and whole >= _EXACT and subject.obstacle and fit.estimate.df_residual >= _LEAST_ROWS:
+        grade = Grade.CAUTION
+        sentence = (
+            f"Together the features give the target exactly, led by {name}: is it worked out from them?"
+        )
+    elif dominant:
+        sentence = (
+            f"Much rests on {name}: without it {fall}, which is fine if it is known before the outcome."
+        )
+    table = alone.sort_values(ascending=False).to_frame("alone")
+    return Verdict(
+        "leakage", grade, sentence, figures, lambda: table, repairs if grade or dominant else (), column
+    )
+
+
+def _skill(fit: Fit) -> float:
+    return _explained(fit) if fit.family == "linear" else fit.metrics["auc"]
+
+
+def _explained(fit: Fit) -> float:
+    return fit.metrics["r_squared" if fit.family == "linear" else "pseudo_r_squared"]
+
+
+def _binned_skill(subject: Subject, column: str, target: np.ndarray) -> float:
+    """The adjusted R-squared, or the AUC, of the target's mean in each bin: any shape of effect shows."""
+    fit, weights = subject.fit, subject.weights
+    if subject.inputs[column].levels:
+        bins = row_values(fit, column)
+    else:
+        bins = bins_of(fit.prepared.cells[column], int(np.clip(fit.n_used // 15, 2, _MOST_BINS)))
+    weighted = fit.estimate.problem.weighted(target)
+    totals, sums = totals_in(bins, weights, weighted)
+    if not subject.linear:
+        outcomes = np.repeat([1, 0], len(sums))
+        return auc(outcomes, np.tile(sums / totals, 2), np.append(sums, totals - sums))
+    unexplained = 1 - (sums**2 / totals).sum() / (weighted @ target)
+    return float(np.fmax(1 - unexplained * (fit.n_used - 1) / max(fit.n_used - len(sums), 1), 0))
+
+
+def _smooth_skill(subject: Subject, column: str, target: np.ndarray) -> float:
+    """The same for a straight line or a ranking, which bins blur."""
+    if column not in subject.numbers:
+        return 0.0
+    values, weights = subject.numbers[column], subject.fit.weights
+    if not subject.linear:
+        return 0.5 + abs(auc(target, values, weights) - 0.5)
+    (xx, xy), (_, yy) = np.cov(values, target, aweights=weights, ddof=0)
+    return float(xy**2 / (xx * yy))
