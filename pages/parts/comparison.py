@@ -62,6 +62,10 @@ def _pin(spec: Spec | None) -> None:
         pins[next(name for name in map(model_name, count()) if name not in pins)] = spec
 
 
+def _unpin(name: str) -> None:
+    _pins().pop(name, None)
+
+
 def _fit_beside(spec: Spec, current: Fit) -> Fit | str:
     """The fit, or why it cannot take part."""
     if spec == current.spec:
@@ -97,7 +101,7 @@ def _list_models(fit: Fit, models: dict[str, Spec], set_aside: dict[str, str]) -
                         args=(spec,),
                     )
                 if name in pins:
-                    st.button("Unpin", key=f"unpin_{key}", on_click=pins.pop, args=(name, None))
+                    st.button("Unpin", key=f"unpin_{key}", on_click=_unpin, args=(name,))
                 else:
                     full = None if room else "Unpin a model to make room."
                     pinned = {

@@ -41,7 +41,7 @@ def held_out(fit: Fit) -> Validation:
 
 
 def studied(fit: Fit, key: Hashable, text: str, study: Callable[[Progress], T]) -> T:
-    """Run a study of this fit once, under a bar if it is slow. A study holds arrays of rows, so few are kept."""
+    """Run a study of this fit once, under a bar if it is slow. Studies are large, so few are kept."""
     place, shown = st.empty(), monotonic()
 
     def report(share: float) -> None:

@@ -26,6 +26,7 @@ from regcore.studies.penalty_choice import PenaltyChoice
 from regcore.studies.validation import Validation
 
 _NAMED_PATHS, _MOST_PATHS = len(PALETTE), 100
+_INTERVAL = "%{x:,.3~r} (%{customdata[0]:,.3~r} to %{customdata[1]:,.3~r})<extra></extra>"
 
 
 def held_out_chart(validation: Validation) -> go.Figure:
@@ -135,7 +136,7 @@ def differences_chart(comparison: Comparison, measure: Measure) -> go.Figure:
                     mode="markers",
                     marker={"color": shade, "size": 11},
                     name=name,
-                    hovertemplate="%{x:,.3~r} (%{customdata[0]:,.3~r} to %{customdata[1]:,.3~r})<extra></extra>",
+                    hovertemplate=_INTERVAL,
                 )
             )
     names = {"tickvals": list(gaps.index), "ticktext": list(map(shortened, gaps["model"]))}

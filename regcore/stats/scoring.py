@@ -91,7 +91,8 @@ class Outcomes:
         weights = np.ones(len(gaps)) if self.weights is None else self.weights
         shares, count = weights * (gaps - gap) / weights.sum(), len(gaps)
         if self.related is not None:
-            shares, count = np.bincount(self.related, shares), np.count_nonzero(np.bincount(self.related))
+            shares = np.bincount(self.related, shares)
+            count = int(np.count_nonzero(np.bincount(self.related)))
         if count < 2:
             shares, count = np.array([np.inf]), 2
         error = np.sqrt(self.inflation * (shares @ shares) * count / (count - 1))

@@ -28,7 +28,7 @@ _ERRORS = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """`predictions` has a column per model and a row per shared held-out row, by its number in the spreadsheet."""
+    """`predictions` has a column per model and a row per shared held-out row, by its row number."""
 
     validations: dict[str, Validation]
     predictions: pd.DataFrame
@@ -125,7 +125,7 @@ class Comparison:
 def compare(
     models: Mapping[str, Fit] | Sequence[Fit], split: Split | None = None, *, progress: Progress | None = None
 ) -> Comparison:
-    """Validate fits of one table on one split. Each learns from its own rows; all are scored on those they share.
+    """Validate fits of one table on one split. Each learns from its own rows, and is scored on shared ones.
 
     models: by name, or a list to be named "Model A", "Model B", ...
     """

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from msgspec import structs
@@ -106,7 +106,7 @@ class Folds:
             return None
         problem = replace(whole, weights=whole.weighted(train.astype(float)))
         measured = [piece.moments for piece, use in zip(self._pieces, used, strict=True) if use]
-        gram, cross, squares = (sum(each[index] for each in measured) for index in range(3))
+        gram, cross, squares, _ = (reduce(np.add, parts) for parts in zip(*measured, strict=True))
         vars(problem)["moments"] = Moments(gram, cross, squares, self._origin)
         noise = rounding_noise(whole.design, problem.total_weight)
         if whole.penalty:
@@ -143,7 +143,7 @@ class Folds:
         encoding, blends = part.encoding, []
         for name, mask in unseen.items():
             learnt = encoding.inputs[name]
-            codes = np.where(mask, len(learnt.levels), learnt.codes(cells[name]))
+            codes = np.where(mask, len(learnt.levels), learnt.codes(self.prepared.cells[name][test]))
             cells[name] = Categories(codes, (*learnt.levels, _UNSEEN))
             encoding, blend = _with_average_level(encoding, name, part)
             blends.append(blend)
@@ -183,7 +183,7 @@ def _unseen(part: Prepared, whole: Prepared, test: np.ndarray) -> dict[str, np.n
 
 
 def _with_average_level(encoding: Encoding, name: str, part: Prepared) -> tuple[Encoding, np.ndarray]:
-    """Add a level that acts as the training rows' levels do on average, and the matrix for its coefficients."""
+    """Add a level that acts as the training rows' do on average, and give the matrix for its coefficients."""
     learnt = encoding.inputs[name]
     totals = np.bincount(learnt.codes(part.cells[name]), part.weights)
     shares = dict(zip(learnt.levels, totals / totals.sum(), strict=True))

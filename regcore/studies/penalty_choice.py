@@ -68,7 +68,7 @@ class PenaltyChoice:
 
     @cached_property
     def errors(self) -> pd.DataFrame:
-        """By strength: the held-out RMSE on the model's scale, or log-loss, and one standard error each way."""
+        """By strength: the held-out RMSE on the model's scale, or log-loss, give or take a standard error."""
         curve = self.curve
         losses = np.maximum(curve.loss[:, None] + np.outer(curve.std_error, [0, -1, 1]), 0)
         errors = np.sqrt(2 * losses) if self.problem.family.quadratic else losses
@@ -143,7 +143,8 @@ def _curve(
     assert problem.penalty is not None
     ratio, folds = float(problem.penalty.l1_ratio), Folds(prepared, problem, splitter, splitter.parts())
     strengths = _strengths(problem, ratio) if grid is None else grid
-    losses, sizes = [], []
+    losses: list[np.ndarray] = []
+    sizes = []
 
     def report(share: float) -> None:
         if progress:

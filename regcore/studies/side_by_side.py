@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from regcore.design.editing import factors_of
 from regcore.design.spec import Clustered, Spec
-from regcore.design.terms import Category, Interaction, Polynomial, Term, label
+from regcore.design.terms import Category, Polynomial, Term, label
 from regcore.notices import counted, listed
 from regcore.solvers.catalog import solver_name
 from regcore.stats.scoring import MEASURE_NAMES
@@ -36,8 +35,6 @@ def _term(term: Term) -> str:
             return f"{column} as a category" if baseline is None else f"{column} against {baseline}"
         case Polynomial(base, degree):
             return f"{label(base)} up to power {degree}"
-        case Interaction():
-            return " × ".join(map(label, factors_of(term)))
     return label(term)
 
 

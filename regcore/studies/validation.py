@@ -27,9 +27,9 @@ _OVERFITTED, _LITTLE_SKILL = 0.1, 0.02
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Validation:
-    """`parts` has an entry per row of the fit (see Splitter.parts), and `held` lists those that were held out.
+    """`parts` has an entry per row of the fit (see Splitter.parts), and `held` lists those held out.
 
-    `predicted`, `guessed` (without features) and `actual` have one per held-out row, in the target's own units.
+    `predicted`, `guessed` (without features) and `actual` have one per held-out row, in the target's units.
     unseen: for each column, the rows of the fit that met a model which had not seen their category.
     penalties: the one that each training part used.
     featureless: how many training parts had one value of the target, or no feature that varies.
@@ -144,8 +144,8 @@ class Validation:
             learnt, numbers = fit.prepared.inputs[name], fit.row_numbers[rows]
             levels = [learnt.levels[code] for code in np.unique(learnt.codes(fit.prepared.cells[name][rows]))]
             message = (
-                f"{counted(len(rows), 'held-out row')} had a {quoted(name)} unseen in training ({named(levels)}), "
-                f"predicted as an average one: {in_rows(numbers)}."
+                f"{counted(len(rows), 'held-out row')} had a {quoted(name)} unseen in training "
+                f"({named(levels)}), predicted as an average one: {in_rows(numbers)}."
             )
             yield Notice(message, Severity.NOTABLE, name, numbers)
         if len(undated := fit.row_numbers[self.parts < 0]):
@@ -207,7 +207,7 @@ def validate_on(
                 unseen[name] = np.union1d(unseen.get(name, fold.test[:0]), fold.test[mask])
         penalties.append(penalty)
         featureless += working is None
-        trained += np.count_nonzero(fold.train)
+        trained += int(np.count_nonzero(fold.train))
     held, size = np.flatnonzero(parts > 0), trained / len(penalties)
     return Validation(
         fit, splitter, parts, held, predicted[held], guessed[held], unseen, penalties, featureless, size
