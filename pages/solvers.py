@@ -1,1 +1,32 @@
-"""The Solvers page."""
+"""How do solvers and their settings compare on this problem?"""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.parts.adviser import show_adviser
+from pages.parts.lineup import current_race
+from pages.parts.race_results import choose_preset, show_diagnoses, show_progress_chart, show_table
+from pages.parts.race_views import show_coefficients, show_contours, show_replay
+from pages.parts.run_editor import show_editor
+from pages.parts.session import workspace
+from pages.parts.show import current_fit, lazy_tabs, literal
+from regcore.explain.summary import describe_model
+
+work, fit = workspace(), current_fit()
+
+st.caption(literal(describe_model(fit)))
+choose_preset(work, fit)
+# Progress comes and goes inside one container, so that the rest of the page keeps its place.
+with st.container(gap=None):
+    race = current_race(work, fit)
+    st.markdown(f"##### {literal(race.verdict)}", anchors=False)
+show_progress_chart(race)
+show_table(race)
+show_diagnoses(work, race)
+show_editor(work, race)
+
+tabs = {"Replay": show_replay, "Contours": show_contours, "Coefficients": show_coefficients}
+if "gradient_descent" in fit.solvers:
+    tabs["Learning-rate adviser"] = show_adviser
+lazy_tabs({title: partial(body, work, race) for title, body in tabs.items()}, key="solver_tabs")

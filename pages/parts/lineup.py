@@ -1,8 +1,11 @@
 """The visitor's solver runs. The Solvers page, shared links and the report all go through here."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
+from pages.parts.memo import Memo
 from pages.parts.session import Workspace
 from pages.parts.show import literal, progress
 from regcore.fitting import Fit
@@ -14,6 +17,7 @@ from regcore.studies.presets import preset_runs, suitable_presets
 from regcore.studies.race import Race, race_on, timed
 from regcore.studies.runs import Run, Runs
 
+T = TypeVar("T")
 _FIRST_SECONDS = 3
 
 
@@ -23,12 +27,17 @@ class Lineup:
 
     seconds: each run's time budget.
     editing: the position of the run in the editor.
+    set_aside: the visitor's own race, while they look at a preset.
     """
 
     runs: Runs = ()
     preset: str | None = None
     seconds: int = min(_FIRST_SECONDS, LIMITS.max_solver_seconds)
     editing: int = 0
+    set_aside: Runs = ()
+
+    def use(self, runs: Runs, editing: int) -> None:
+        self.runs, self.editing = runs, editing
 
 
 def lineup(work: Workspace) -> Lineup:
@@ -56,6 +65,12 @@ def current_race(work: Workspace, fit: Fit) -> Race:
         return work.derive(fit, ("run", run.solver, seconds), compute)
 
     return race_on(fit, current_runs(work, fit), solve, partial(_advice, work, fit))
+
+
+def per_race(work: Workspace, race: Race, name: str, choices: Hashable, compute: Callable[[], T]) -> T:
+    """Keeps only the latest result of each name, since a picture of a race holds on to all its runs."""
+    latest = work.derive(race.fit, ("race view", name), lambda: Memo(1))
+    return latest.get((race.runs, *race.solutions.values(), choices), compute)
 
 
 def _advice(work: Workspace, fit: Fit, standardize: bool) -> Advice:

@@ -137,6 +137,11 @@ class Gauge:
         } | scale
 
 
+def labelled(shape: dict[str, Any], text: str, position: str, **anchors: str) -> dict[str, Any]:
+    font = {"color": GREY, "size": 12}
+    return shape | {"label": {"text": text, "textposition": position, "textangle": 0, "font": font} | anchors}
+
+
 def race_chart(race: Race, measure: str = "gap", clock: str = "passes") -> go.Figure:
     """One of MEASURES against one of CLOCKS, with a line per run."""
     across, up = Clock(race, clock), Gauge(race, measure)
@@ -150,13 +155,7 @@ def race_chart(race: Race, measure: str = "gap", clock: str = "passes") -> go.Fi
     shapes = []
     if measure in lines and lines[measure][0] >= up.low:
         level, text = lines[measure]
-        label = {
-            "text": text,
-            "textposition": "start",
-            "yanchor": "bottom",
-            "font": {"color": GREY, "size": 12},
-        }
-        shapes.append(guide(y=level) | {"label": label})
+        shapes.append(labelled(guide(y=level), text, "start", yanchor="bottom"))
     return new_figure(
         traces,
         xaxis=across.layout,

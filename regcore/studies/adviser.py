@@ -29,6 +29,7 @@ class Advice:
     finish: the gap at which a run has arrived.
     """
 
+    standardized: bool
     is_exact: bool
     steepest: float
     curvatures: np.ndarray
@@ -115,4 +116,6 @@ def advise(fit: Fit, standardize: bool = True) -> Advice:
     directions, lengths, _ = np.linalg.svd(own[:, 1:], full_matrices=False)
     curvatures = 1 / np.maximum(problem.total_weight * lengths**2, 1 / steepest)
     gaps = curvatures * (own[:, 0] @ directions) ** 2 / 2
-    return Advice(problem.family.quadratic, steepest, curvatures, gaps, FINISH * problem.null_loss)
+    return Advice(
+        standardize, problem.family.quadratic, steepest, curvatures, gaps, FINISH * problem.null_loss
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from regcore.design.solver_settings import GradientDescent
 from regcore.fitting import Fit
@@ -20,13 +20,19 @@ def rounded(value: float, digits: int = 2) -> float:
     return float(f"{value:.{digits}g}")
 
 
-def with_best_momentum(advice: Advice) -> dict[str, object]:
+def with_best_momentum(advice: Advice) -> dict[str, Any]:
     """The advised heavy ball as settings, rounded towards stability."""
     return {
         "update": "momentum",
         "momentum": round(1 - rounded(1 - advice.best_momentum), 14),
         "learning_rate": rounded(0.99 * advice.momentum_rate, 3),
     }
+
+
+def advised_solvers(advice: Advice) -> list[GradientDescent]:
+    """Plain descent at its best rate, and the best momentum."""
+    descent = partial(GradientDescent, standardize=advice.standardized)
+    return [descent(rounded(advice.best_rate, 3)), descent(**with_best_momentum(advice))]
 
 
 def _learning_rates(fit: Fit, advice: Advise) -> Runs:
@@ -51,7 +57,7 @@ def _scaling(fit: Fit, advice: Advise) -> Runs:
 def _optimisers(fit: Fit, advice: Advise) -> Runs:
     root = (advice().steepest / advice().curvatures[0]) ** 0.5
     nesterov = _descent(update="nesterov", momentum=round(1 - rounded(2 / (root + 1)), 14))
-    momentum = _descent(**with_best_momentum(advice()))  # type: ignore[arg-type]
+    momentum = _descent(**with_best_momentum(advice()))
     return lined_up([_descent(), momentum, nesterov, _descent(update="rmsprop"), _descent(update="adam")])
 
 

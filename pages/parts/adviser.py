@@ -1,0 +1,105 @@
+"""The Solvers page's advice on learning rates."""
+
+import streamlit as st
+
+from pages.parts.lineup import lineup
+from pages.parts.session import Workspace
+from pages.parts.show import progress, show_chart
+from regcore.charts.sweep import sweep_chart
+from regcore.limits import LIMITS
+from regcore.studies.adviser import Advice
+from regcore.studies.presets import advised_solvers
+from regcore.studies.race import Race
+from regcore.studies.runs import with_added
+from regcore.studies.sweep import MOST_STEPS, Sweep, sweep
+from regcore.wording import number
+
+
+def show_adviser(work: Workspace, race: Race) -> None:
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        columns = st.segmented_control(
+            "Columns",
+            ["Standardised", "Unscaled"],
+            default="Standardised",
+            required=True,
+            key="adviser_columns",
+            persist_state="session",
+            label_visibility="collapsed",
+        )
+        advice = race.advice(columns == "Standardised")
+        _offer_runs(work, race, advice)
+    _show_figures(advice)
+
+    def compute() -> Sweep:
+        with progress("Trying learning rates…") as watch:
+            return sweep(race.fit, advice, watch, seconds)
+
+    seconds = min(lineup(work).seconds, LIMITS.max_solver_seconds)
+    with st.container(gap=None):
+        tried = work.derive(race.fit, ("sweep", columns, seconds), compute)
+        show_chart(sweep_chart(tried), "sweep", alt="Steps to converge against the learning rate")
+    exactness = (
+        "For least squares the limit and the curve are exact."
+        if advice.is_exact
+        else "A logistic loss flattens near its optimum, so rates above the safe bound often work; "
+        "in the shaded band none can settle."
+    )
+    st.caption(
+        f"For full batches at a constant rate, from zeros. {exactness} Rates are tried for real if they need "
+        f"under {MOST_STEPS:,} steps and time allows. Nothing here is promised for Adam, RMSProp or mini-batches."
+    )
+
+
+def _offer_runs(work: Workspace, race: Race, advice: Advice) -> None:
+    present = [run.solver for run in race.runs]
+    missing = [solver for solver in advised_solvers(advice) if solver not in present]
+
+    def add() -> None:
+        runs = race.runs
+        for solver in missing:
+            runs = with_added(runs, solver)
+        lineup(work).use(runs, len(runs) - 1)
+
+    crowded = len(present) + len(missing) > LIMITS.max_runs
+    st.button(
+        "Add the advised runs",
+        "advised_runs",
+        icon=":material/add:",
+        on_click=add,
+        disabled=crowded or not missing,
+        help=f"A race takes up to {LIMITS.max_runs} runs: remove some first." if crowded else None,
+    )
+
+
+def _show_figures(advice: Advice) -> None:
+    figures = [
+        (
+            "Condition number",
+            number(advice.condition_number, 2),
+            "1 is a round bowl",
+            "How many times steeper the loss is in its steepest direction than in its flattest, at the optimum.",
+        ),
+        (
+            "Largest stable rate" if advice.is_exact else "Safe rates are below",
+            number(advice.limit),
+            "above it, descent diverges" if advice.is_exact else "a bound, not the edge",
+            "2 / the largest eigenvalue of the loss's greatest curvature.",
+        ),
+        (
+            "Best rate" if advice.is_exact else "Best safe rate",
+            number(advice.best_rate),
+            f"about {number(advice.steps, 2)} steps",
+            "2 / (the largest + the smallest eigenvalue), kept at least 5% below the limit.",
+        ),
+        (
+            "Best momentum",
+            f"{advice.best_momentum:.2g}"
+            if advice.best_momentum < 0.99
+            else f"1 − {1 - advice.best_momentum:.2g}",
+            f"at rate {number(advice.momentum_rate)}, about {number(advice.momentum_steps, 2)} steps",
+            "Polyak's heavy ball: its steps grow with the square root of the condition number.",
+        ),
+    ]
+    tiles = st.grid(4, min_column_width=150)
+    for name, value, remark, meaning in figures:
+        tiles.metric(name, value, remark, "off", help=meaning, border=True, delta_arrow="off")

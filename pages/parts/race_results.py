@@ -1,0 +1,123 @@
+"""What the Solvers page keeps in view: the presets, the main chart, the table and the fixes."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+from streamlit.column_config import NumberColumn, TextColumn
+
+from pages.parts.lineup import current_preset, lineup
+from pages.parts.session import Workspace
+from pages.parts.show import bound, literal, show_chart
+from regcore.charts.race import CLOCKS, MEASURES, STATUSES, race_chart
+from regcore.charts.theme import color
+from regcore.exports.csv import to_csv
+from regcore.fitting import Fit
+from regcore.studies.presets import PRESETS, suitable_presets
+from regcore.studies.race import Race
+from regcore.studies.runs import with_solver
+from regcore.wording import NOT_AVAILABLE, number
+
+_OWN = "own"
+_COLUMNS = {
+    "finished_at": ("Finish line", "Passes taken to reach the finish line. The fewest wins.", 3),
+    "steps": ("Steps", "Updates made before the run's own rule stopped it.", 9),
+    "passes": ("Passes", "Times through all the rows, before the run stopped.", 3),
+    "seconds": ("Seconds", "Measured once, on this server. See the note below the table.", 2),
+    "loss": ("Final loss", "Half the mean squared error, or the mean log-loss, plus any penalty.", 6),
+    "gap": ("Gap", "The final loss above the exact optimum's.", 2),
+    "digits": ("Digits", "Leading digits of the worst coefficient that agree with the exact answer.", 2),
+}
+_MEANINGS = {
+    "linear": "Least-squares runs iterate on X′X, which gives the same steps without rereading the rows: "
+    "**passes** count what the textbook loop would read, and **seconds** are real, including forming X′X once.",
+    "logistic": "**Passes** count the rows that a run's steps read, and **seconds** include scoring its loss "
+    "as it goes.",
+}
+
+
+def choose_preset(work: Workspace, fit: Fit) -> None:
+    """The visitor's own runs wait under a name of their own while a preset is looked at."""
+    chosen = lineup(work)
+    titles = {name: PRESETS[name].title for name in suitable_presets(fit)}
+    if chosen.runs or chosen.set_aside:
+        titles[_OWN] = "Your race"
+
+    def choose(name: str) -> None:
+        own = chosen.runs or chosen.set_aside
+        chosen.runs, chosen.set_aside, chosen.preset = (own, (), None) if name == _OWN else ((), own, name)
+
+    value = current_preset(work, fit) or _OWN
+    settings = {"options": list(titles), "format_func": titles.get, "label_visibility": "collapsed"}
+    bound(st.pills, "Race", value, choose, key="preset", required=True, **settings)
+
+
+def show_progress_chart(race: Race) -> None:
+    chart = st.container()
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        measure, clock = (
+            st.segmented_control(
+                label,
+                list(options),
+                format_func=options.__getitem__,
+                default=default,
+                required=True,
+                key=f"race_{label.lower()}",
+                persist_state="session",
+                label_visibility="collapsed",
+            )
+            for label, options, default in (("Show", MEASURES, "gap"), ("Against", CLOCKS, "passes"))
+        )
+    with chart:
+        alt = f"{MEASURES[measure]} against {CLOCKS[clock].lower()}, with a line for each run"
+        show_chart(race_chart(race, measure, clock), "race_chart", alt=alt)
+
+
+def show_table(race: Race) -> None:
+    table = race.table
+    shown = pd.DataFrame({"colour": "●", "Run": table.index, "Status": table["status"].map(STATUSES)})
+    config = {"colour": TextColumn("", width=30)}
+    for name, (title, meaning, digits) in _COLUMNS.items():
+        shown[title] = table[name].astype(float)
+        config[title] = NumberColumn(help=meaning)
+    formats = {title: partial(number, digits=digits) for title, _, digits in _COLUMNS.values()}
+    styled = shown.reset_index(drop=True).style.format(formats, na_rep=NOT_AVAILABLE)
+    styled.apply(lambda column: [f"color: {color(at)}" for at in column.index], subset="colour")
+    st.dataframe(styled, hide_index=True, column_config=config, placeholder=NOT_AVAILABLE, key="race_table")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            f"{_MEANINGS[race.fit.family]} Reading the file and finding the exact optimum are not counted.",
+            width="stretch",
+        )
+        for title, frame in (("Table", lambda: race.table.reset_index()), ("Traces", lambda: race.traces)):
+            st.download_button(
+                title,
+                partial(lambda build: to_csv(build()), frame),
+                f"race_{title.lower()}.csv",
+                "text/csv",
+                on_click="ignore",
+                icon=":material/download:",
+                type="tertiary",
+                key=f"download_{title.lower()}",
+            )
+
+
+def show_diagnoses(work: Workspace, race: Race) -> None:
+    if not race.diagnoses:
+        st.empty()
+        return
+    with st.container(border=True, gap="xsmall", key="diagnoses"):
+        for index, run in enumerate(race.runs):
+            if diagnosis := race.diagnoses.get(run.name):
+                fixed = with_solver(race.runs, index, diagnosis.solver)
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    st.markdown(
+                        f"**{literal(run.name.strip())}**: {literal(diagnosis.reason)}", width="stretch"
+                    )
+                    st.button(
+                        literal(diagnosis.action),
+                        key=f"fix_{index}",
+                        icon=":material/build:",
+                        on_click=lineup(work).use,
+                        args=(fixed, index),
+                    )

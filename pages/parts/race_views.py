@@ -1,0 +1,72 @@
+"""The Solvers page's tabs: the replay, the contours and the coefficients."""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.parts.lineup import per_race
+from pages.parts.session import Workspace
+from pages.parts.show import literal, show_chart
+from regcore.charts.landscape import contour_chart, surface_chart
+from regcore.charts.race import paths_chart
+from regcore.charts.replay import boundary_replay, line_replay
+from regcore.studies.landscape import Landscape, telling_terms
+from regcore.studies.race import Race
+from regcore.studies.replay import replay, telling_features
+from regcore.wording import number
+
+_MOST_PATHS = 6
+
+
+def show_replay(work: Workspace, race: Race) -> None:
+    features = telling_features(race)
+    axes = 2 if race.fit.family == "logistic" and len(features) > 1 else 1
+    with st.container(horizontal=True) if len(features) > axes else st.empty():
+        chosen = _choose(features, axes, "replay")
+    if axes == 2:
+        draw = partial(boundary_replay, replay(race), chosen[0], chosen[1], work.threshold)
+    else:
+        draw = partial(line_replay, replay(race), chosen[0])
+    figure = per_race(work, race, "replay", (*chosen, work.threshold), draw)
+    show_chart(figure, "replay", alt="Each run's fit moving towards the optimum, step by step")
+    if len(features) > axes:
+        rows = ", and the points are adjusted to match" if race.fit.family == "linear" else ""
+        st.caption(f"The other features are held at their typical values{rows}.")
+
+
+def show_contours(work: Workspace, race: Race) -> None:
+    terms = telling_terms(race)
+    if len(terms) < 2:
+        st.info("Contours need two coefficients. Add a feature or an intercept.")
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        first, second = _choose(terms, 2, "contour")
+        solid = st.toggle("3-D surface", key="contour_surface", persist_state="session")
+    landscape = per_race(work, race, "landscape", (first, second), lambda: Landscape(race, first, second))
+    figure = surface_chart(landscape) if solid else contour_chart(landscape)
+    show_chart(figure, "surface" if solid else "contours", alt="Each run's path over the loss")
+    st.caption(literal(landscape.note))
+
+
+def show_coefficients(work: Workspace, race: Race) -> None:
+    terms = race.terms
+    if len(terms) > _MOST_PATHS:
+        default = telling_terms(race)[:_MOST_PATHS]
+        terms = st.multiselect("Paths of", terms, default, max_selections=_MOST_PATHS)
+    if terms:
+        show_chart(paths_chart(race, terms), "paths", alt="Each coefficient against the step, for each run")
+    st.caption(
+        "In original units. The dashed lines are the exact optimum, and the table is where each run ended."
+    )
+    st.dataframe(race.coefficients.style.format(partial(number, digits=6)), key="race_coefficients")
+
+
+def _choose(options: list[str], count: int, key: str) -> list[str]:
+    """Different options for `count` axes. There is nothing to ask if they take them all."""
+    if len(options) == count:
+        return options
+    chosen: list[str] = []
+    for label in ("Across", "Up")[:count]:
+        left = [option for option in options if option not in chosen]
+        chosen.append(st.selectbox(label, left, key=f"{key}_{label.lower()}", width=260))
+    return chosen

@@ -1,0 +1,198 @@
+"""Add, copy, edit and remove a race's runs. Every widget is a view of the line-up."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.lineup import lineup
+from pages.parts.session import Workspace
+from pages.parts.show import bound
+from regcore.design.solver_settings import GradientDescent, Solver
+from regcore.limits import LIMITS
+from regcore.notices import RegcoreError, counted
+from regcore.solvers.catalog import SOLVERS, solver_name
+from regcore.studies import runs as editing
+from regcore.studies.race import Race
+from regcore.wording import number
+
+_STOPS = {
+    "gradient": "The gradient is small",
+    "loss_change": "The loss stops changing",
+    "steps": "The steps run out",
+}
+_STARTS = {"zeros": "Zeros", "random": "Random", "given": "Values of my own"}
+_FIRST_BATCH, _FIRST_DECAY = 32, 0.01
+_LARGEST_WHOLE = 2**53 - 1  # that a browser can hold
+_optional = partial(st.number_input, value=None, min_value=0.0, format="%g")
+
+
+def show_editor(work: Workspace, race: Race) -> None:
+    editor = st.expander("Edit the runs", icon=":material/tune:", key="run_editor", on_change="rerun")
+    if not editor.open:
+        return
+    chosen, runs = lineup(work), race.runs
+    index = min(chosen.editing, len(runs) - 1)
+    run, is_full = runs[index], len(runs) >= LIMITS.max_runs
+
+    def add(solver: Solver) -> None:
+        chosen.use(editing.with_added(runs, solver), len(runs))
+
+    def change(solver: Solver) -> None:
+        chosen.use(editing.with_solver(runs, index, solver), index)
+
+    with editor:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            names = [each.name for each in runs]
+            select = lambda name: setattr(chosen, "editing", names.index(name))  # noqa: E731
+            bound(st.selectbox, "Run", run.name, select, options=names, key="run")
+            full = {
+                "disabled": is_full,
+                "help": f"A race takes up to {LIMITS.max_runs} runs." if is_full else None,
+            }
+            new = "gradient_descent" if "gradient_descent" in race.fit.solvers else "coordinate_descent"
+            st.button("Add", "run_add", icon=":material/add:", on_click=add, args=(new,), **full)
+            st.button(
+                "Copy", "run_copy", icon=":material/content_copy:", on_click=add, args=(run.solver,), **full
+            )
+            st.button(
+                "Remove",
+                "run_remove",
+                icon=":material/delete:",
+                on_click=lambda: chosen.use(editing.without(runs, index), index),
+                disabled=len(runs) == 1,
+            )
+        with st.grid(4, min_column_width=150):
+            rename = lambda name: chosen.use(editing.with_name(runs, index, name), index)  # noqa: E731
+            bound(st.text_input, "Name", run.name, rename, max_chars=editing.LONGEST_NAME, key="run_name")
+            method = solver_name(run.solver)
+            methods = {name: SOLVERS[name].label for name in [*race.fit.solvers, method]}
+            bound(st.selectbox, "Solver", method, change, key="run_solver", **_choices(methods))
+            if settings := editing.descent_of(run.solver):
+                used = race.solutions[run.name].learning_rate if run.name in race.solutions else None
+                _DescentForm(settings, change).show(race, used)
+            bound(
+                st.number_input,
+                "Seconds for each run",
+                min(chosen.seconds, LIMITS.max_solver_seconds),
+                partial(setattr, chosen, "seconds"),
+                min_value=1,
+                max_value=LIMITS.max_solver_seconds,
+                key="run_seconds",
+                help="A run that takes longer stops, as out of time. Any click interrupts a run.",
+            )
+
+
+def _choices(labels: dict[Any, str]) -> dict[str, Any]:
+    return {"options": list(labels), "format_func": labels.get}
+
+
+class _DescentForm:
+    """Shows only the settings that matter, given the others."""
+
+    def __init__(self, settings: GradientDescent, change: Callable[[Solver], None]) -> None:
+        self.settings, self._change = settings, change
+
+    def show(self, race: Race, rate_used: float | None) -> None:
+        settings, field = self.settings, self._field
+        field(st.selectbox, "Update rule", "update", **_choices(editing.UPDATES))
+        automatic = (
+            f"Automatic: {number(rate_used)}" if rate_used and not settings.learning_rate else "Automatic"
+        )
+        field(
+            _optional, "Learning rate", "learning_rate", placeholder=automatic, help="Clear it for automatic."
+        )
+        if settings.update in ("momentum", "nesterov", "adam"):
+            carried = "The share of each step that is carried into the next."
+            field(
+                st.number_input,
+                "Momentum",
+                "momentum",
+                min_value=0.0,
+                max_value=1.0,
+                step=0.05,
+                format="%g",
+                help=carried,
+            )
+        self._batches()
+        decays = {0.0: "Constant", settings.decay or _FIRST_DECAY: "Decaying"}
+        self._choice("Rate over time", "decay", decays, "schedule")
+        if settings.decay:
+            rule = "The rate at step k is the learning rate / (1 + decay × k)."
+            field(st.number_input, "Decay", "decay", min_value=0.0, format="%g", help=rule)
+        self._choice("Columns", "standardize", {True: "Standardised", False: "Unscaled"}, "columns")
+        self._start(race.terms)
+        if settings.batch_size or settings.start == "random":
+            self._whole("Seed", "seed", 0, help="The same seed gives the same run.")
+        field(st.selectbox, "Stop when", "stop", **_choices(_STOPS))
+        if settings.stop != "steps":
+            classic = "Classically 1e-5 for the gradient, and 1e-8 for the change in loss."
+            field(_optional, "Tolerance", "tolerance", placeholder="Automatic", help=classic)
+        self._whole("Step limit", "max_steps", 1, step=1_000)
+
+    def _set(self, name: str, value: object) -> None:
+        self._change(editing.changed(self.settings, **{name: value}))
+
+    def _field(self, widget: Any, label: str, name: str, **more: Any) -> None:
+        bound(
+            widget, label, getattr(self.settings, name), partial(self._set, name), key=f"run_{name}", **more
+        )
+
+    def _whole(self, label: str, name: str, least: int, **more: Any) -> None:
+        value = min(getattr(self.settings, name), _LARGEST_WHOLE)
+        bound(
+            st.number_input,
+            label,
+            value,
+            partial(self._set, name),
+            min_value=least,
+            key=f"run_{name}",
+            **more,
+        )
+
+    def _choice(self, label: str, name: str, labels: dict[Any, str], key: str) -> None:
+        values = {text: value for value, text in labels.items()}
+        shown = labels[getattr(self.settings, name)]
+        bound(
+            st.selectbox,
+            label,
+            shown,
+            lambda text: self._set(name, values[text]),
+            options=list(values),
+            key=f"run_{key}",
+        )
+
+    def _batches(self) -> None:
+        size = self.settings.batch_size or 0
+        sizes = {None: "All rows", size if size > 1 else _FIRST_BATCH: "Mini-batches", 1: "Single rows"}
+        self._choice("Each step reads", "batch_size", sizes, "batches")
+        if size > 1:
+            self._whole("Rows in a batch", "batch_size", 1)
+
+    def _start(self, terms: list[str]) -> None:
+        start = self.settings.start
+        given = (0.0,) * len(terms) if isinstance(start, str) else start
+        starts = {given if name == "given" else name: text for name, text in _STARTS.items()}
+        self._choice("Start from", "start", starts, "start")
+        if not isinstance(start, str):
+            bound(
+                st.text_input,
+                "Start values",
+                " ".join(f"{value:.15g}" for value in start),
+                lambda text: self._set("start", _numbers(text, len(terms))),
+                key="run_start_values",
+                help="In original units, separated by spaces, in the order of the Coefficients tab.",
+            )
+
+
+def _numbers(text: str, count: int) -> tuple[float, ...]:
+    try:
+        values = tuple(float(word.rstrip(",;")) for word in text.split())
+    except ValueError:
+        values = ()
+    if len(values) != count:
+        raise RegcoreError(
+            f"The start needs {counted(count, 'number')} separated by spaces, such as 0 or 1.5."
+        )
+    return values

@@ -1,0 +1,133 @@
+"""A race replayed in the browser: the line or the boundary moves beside the falling gap."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from regcore.charts.axes import FeatureAxis
+from regcore.charts.effects import outcome_axis, outcome_title
+from regcore.charts.points import Groups, Rows, add_points
+from regcore.charts.race import Clock, Gauge, lanes
+from regcore.charts.theme import BLUE, GREY, GUIDE, faded, new_figure
+from regcore.explain.curves import class_names, has_log_target
+from regcore.studies.race import padded
+from regcore.studies.replay import Replay, adjusted_target
+from regcore.wording import percent
+
+_FRAME_MS = 130
+_CURVE_POINTS, _GRID = 48, 20
+Shapes = dict[str, list[tuple[np.ndarray, np.ndarray]]]
+"""Each run's x and y in each frame."""
+
+
+def line_replay(replay: Replay, column: str) -> go.Figure:
+    """The fitted line or S-curve along one feature."""
+    fit = replay.race.fit
+    axis, target = FeatureAxis(fit, column), adjusted_target(replay.race, column)
+    places, values = axis.grid(_CURVE_POINTS)
+    best, curves = replay.curves(column, values)
+    seen = np.concatenate([best, [target.min(), target.max()], *(frames[0] for frames in curves.values())])
+    if has_log_target(fit):
+        low, high = padded(np.log10([best.min(), best.max(), target.min(), target.max()]))
+        up, limits = {"type": "log", "range": [low, high]}, (10 ** (low - 20), 10 ** (high + 20))
+    else:
+        low, high = padded(seen if np.ptp(seen) < 4 * np.ptp(target) else target, 0.06)
+        up, limits = {"range": [low, high]}, (low - 1e3 * (high - low), high + 1e3 * (high - low))
+    figure = new_figure(x=column, y=outcome_title(fit), xaxis=axis.layout, yaxis=outcome_axis(fit) | up)
+    add_points(figure, Rows(fit.table, fit.positions), axis.of_rows(), target)
+    figure.update_traces(marker_color=faded(GREY, 0.4))
+    shapes = {name: [(places, np.clip(y, *limits)) for y in frames] for name, frames in curves.items()}
+    return _animated(figure, replay, {"x": places, "y": best, "name": "Optimum"}, shapes)
+
+
+def boundary_replay(replay: Replay, first: str, second: str, threshold: float) -> go.Figure:
+    """The decision boundary over two features."""
+    fit = replay.race.fit
+    axes = FeatureAxis(fit, first), FeatureAxis(fit, second)
+    grids = {axis.column: axis.grid(_GRID) for axis in axes}
+    # Dates are crossed as numbers, which a date axis reads as milliseconds.
+    numeric = {name: (_as_numbers(places), values) for name, (places, values) in grids.items()}
+    chance, best, drawn = replay.boundaries(numeric, threshold)
+    across, up = ({"range": padded(numeric[axis.column][0], 0.03)} | axis.layout for axis in axes)
+    figure = new_figure(x=first, y=second, xaxis=across, yaxis=up)
+    classes = Groups(fit.actual.astype(np.int8), class_names(fit))
+    add_points(figure, Rows(fit.table, fit.positions), *(axis.of_rows() for axis in axes), groups=classes)
+    # Colours stand for runs here, so the classes differ in shape.
+    for trace, symbol, opacity in zip(figure.data, ("circle-open", "diamond"), (0.45, 0.75), strict=True):
+        trace.marker.update(color=faded(GREY, opacity), symbol=symbol)
+    shapes = {name: [(line[:, 0], line[:, 1]) for line in frames] for name, frames in drawn.items()}
+    optimum = {"x": best[:, 0], "y": best[:, 1], "name": f"Optimum's {percent(chance)} boundary"}
+    return _animated(figure, replay, optimum, shapes)
+
+
+def _as_numbers(places: np.ndarray) -> np.ndarray:
+    return (places.astype("datetime64[ms]") if places.dtype.kind == "M" else places).astype(float)
+
+
+def _animated(figure: go.Figure, replay: Replay, optimum: dict[str, Any], shapes: Shapes) -> go.Figure:
+    race, right = replay.race, {"xaxis": "x2", "yaxis": "y2"}
+    clock, gauge = Clock(race, "step", logarithmic=True), Gauge(race, "gap")
+    still: list[dict[str, Any]] = [
+        optimum | {"mode": "lines", "line": GUIDE | {"width": 2}, "hoverinfo": "name"}
+    ]
+    moving: list[dict[str, Any]] = []
+    frames: list[list[dict[str, Any]]] = [[] for _ in replay.steps]
+    for lane in lanes(race):
+        trace, shown = lane.solution.trace, gauge.until_gone(lane)
+        x, y = clock.place(trace["step"].to_numpy()), gauge.place(trace["gap"].to_numpy())
+        still.append(
+            lane.style(x=x[shown], y=y[shown], opacity=0.5, showlegend=False, hoverinfo="name", **right)
+        )
+        positions = np.minimum(replay.positions[lane.name], shown[-1])
+        for frame, (across, up), at in zip(frames, shapes[lane.name], positions, strict=True):
+            frame += [{"x": across, "y": up}, {"x": [x[at]], "y": [y[at]]}]
+        line = lane.style(hoverinfo="name", **frames[0][-2])
+        line["line"] |= {"width": 3, "simplify": False}
+        moving += [line, lane.end(x[0], y[0], **right)]
+    figure.add_traces([*still, *moving])
+    changing = list(range(len(figure.data) - len(moving), len(figure.data)))
+    figure.frames = [
+        {"name": str(step), "data": data, "traces": changing}
+        for step, data in zip(replay.steps, frames, strict=True)
+    ]
+    return figure.update_layout(
+        xaxis={"domain": [0, 0.57]},
+        xaxis2=clock.layout | {"domain": [0.68, 1], "anchor": "y2"},
+        yaxis2=gauge.layout | {"anchor": "x2"},
+        height=500,
+        showlegend=True,
+        **_controls(replay.steps),
+    )
+
+
+def _controls(steps: np.ndarray) -> dict[str, Any]:
+    def animate(label: str, frames: list[Any] | None, milliseconds: int = 0) -> dict[str, Any]:
+        timing = {"frame": {"duration": milliseconds, "redraw": False}, "transition": {"duration": 0}}
+        settings = timing | {"mode": "immediate", "fromcurrent": True}
+        return {"label": label, "method": "animate", "args": [frames, settings]}
+
+    pace = max(_FRAME_MS, 2_500 // len(steps))
+    buttons = {
+        "type": "buttons",
+        "buttons": [animate("▶ Play", None, pace), animate("Pause", [None])],
+        "direction": "left",
+        "showactive": False,
+        "font": {"color": BLUE, "size": 14},
+        "bordercolor": faded(GREY, 0.6),
+        "pad": {"t": 78, "r": 16},
+    }
+    slider = {
+        "steps": [animate(f"{step:,}", [str(step)]) for step in steps],
+        "currentvalue": {"prefix": "Step ", "xanchor": "right", "offset": 4},
+        "bgcolor": faded(GREY, 0.4),
+        "activebgcolor": BLUE,
+        "borderwidth": 0,
+        "ticklen": 0,
+        "minorticklen": 0,
+        "tickwidth": 0,
+        "pad": {"t": 62},
+        "len": 0.84,
+    }
+    place = {"x": 0.16, "y": 0, "yanchor": "top"}
+    return {"updatemenus": [buttons | place | {"xanchor": "right"}], "sliders": [slider | place]}

@@ -1,0 +1,144 @@
+"""The loss over two coefficients, the others held at the optimum, and the runs' paths across it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from regcore.design.threads import serial_blas
+from regcore.notices import RegcoreError, named
+from regcore.studies.race import Race, is_tame, padded
+from regcore.studies.runs import descent_of
+
+_RAYS, _RADII, _LEVELS, _LEVEL_RATIO = 96, 20, 11, 2.5
+_ROWS = 2_000
+_GRID = 45
+
+
+class Landscape:
+    """Coefficients are in original units.
+
+    If some run standardises, the intercept is the one at the columns' means, as that run sees it: the plain
+    intercept of a column far from zero would squeeze the contours to a line.
+    """
+
+    @serial_blas()
+    def __init__(self, race: Race, first: str, second: str) -> None:
+        if first == second or not {first, second} <= set(race.terms):
+            raise RegcoreError(f"Choose two different coefficients from {named(race.terms)}.")
+        self.race, self._best, problem = race, race.optimum.point, race.optimum.problem
+        self._problem, chosen = problem, [race.terms.index(first), race.terms.index(second)]
+        descents = [descent_of(run.solver) for run in race.runs]
+        centred = problem.intercept and any(not each or each.standardize for each in descents)
+        to_shown = race.optimum.to_original.copy()
+        if centred:
+            to_shown[0] = np.append(1, problem.means[1:])
+        self.titles = [
+            f"{race.terms[at]} at the means" if centred and not at else race.terms[at] for at in chosen
+        ]
+        self._directions = np.linalg.solve(to_shown, np.eye(len(to_shown))[:, chosen])
+        self._hessian = self._directions.T @ self._best.hessian @ self._directions
+        self.centre = to_shown[chosen] @ self._best.coefficients
+        with np.errstate(all="ignore"):
+            self.paths = {name: run.working_path @ to_shown[chosen].T for name, run in race.solutions.items()}
+        tame = [path[is_tame(race.solutions[name])] for name, path in self.paths.items()]
+        self.window = self._window(np.vstack([self.centre, [0, 0], *tame]))
+
+    @property
+    def note(self) -> str:
+        """What the picture is, and what it is not."""
+        others = len(self.race.terms) - 2
+        held = "the other coefficient" if others == 1 else f"the other {others:,} coefficients"
+        note = "The whole loss: the model has just these two coefficients."
+        if others:
+            note = (
+                f"A slice of the loss, with {held} held at the optimum. The paths are shadows on that slice, "
+                "so they may seem to cross the contours at odd angles, or to climb."
+            )
+        if self.race.optimum.separation:
+            return f"{note} The contours leave out the curvature of Firth's correction."
+        if not self._problem.family.quadratic and self._problem.design.rows > _ROWS:
+            return f"{note} The contours are estimated from {_ROWS:,} rows."
+        return note
+
+    def gap(self, points: np.ndarray) -> np.ndarray:
+        """The loss above the optimum's at points whose last axis holds the two coefficients."""
+        problem, away = self._problem, (points - self.centre).reshape(-1, 2)
+        if problem.family.quadratic:
+            gap = np.einsum("ij,jk,ik->i", away, self._hessian, away) / 2
+        else:
+            ridge = self._directions.T @ (problem.ridge[:, None] * self._directions)
+            parts = np.array_split(away, 1 + len(away) // 32)
+            gap = np.concatenate([self._rise(part) for part in parts]) + ((away @ ridge) * away).sum(1) / 2
+        if problem.lasso.any():
+            moved, best = away @ self._directions.T, self._best.coefficients
+            gap += moved @ self._best.gradient + (np.abs(best + moved) - np.abs(best)) @ problem.lasso
+        return np.maximum(gap, 0).reshape(points.shape[:-1])
+
+    @cached_property
+    @serial_blas()
+    def contours(self) -> dict[float, np.ndarray]:
+        """Closed curves by their gap, the outermost first.
+
+        The loss is convex, so each is found along rays from the optimum. A grid would miss a narrow valley.
+        """
+        corners = np.array(np.meshgrid(*self.window)).reshape(2, -1).T
+        levels = 0.7 * self.gap(corners).max() / _LEVEL_RATIO ** np.arange(_LEVELS)
+        sizes = np.sqrt(np.diag(self._hessian))
+        curvatures, axes = np.linalg.eigh(self._hessian / np.outer(sizes, sizes))
+        angles = np.linspace(0, 2 * np.pi, _RAYS + 1)
+        rays = (
+            np.column_stack([np.cos(angles), np.sin(angles)])
+            / np.sqrt(np.maximum(curvatures, 1e-16))
+            @ axes.T
+            / sizes
+        )
+        radii = np.geomspace(np.sqrt(levels[-1]) / 30, np.sqrt(levels[0]) * 60, _RADII)
+        heights = np.log(np.maximum(self.gap(self.centre + rays[:, None] * radii[:, None]), 1e-300))
+        reach = np.exp([np.interp(np.log(levels), along, np.log(radii)) for along in heights])
+        return {float(level): self.centre + rays * reach[:, [at]] for at, level in enumerate(levels)}
+
+    @cached_property
+    @serial_blas()
+    def surface(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Values of the first coefficient, of the second, and the loss with a row for each of the second."""
+        x, y = (np.linspace(*ends, _GRID) for ends in self.window)
+        return x, y, self.loss(np.stack(np.meshgrid(x, y), axis=-1))
+
+    def loss(self, points: np.ndarray) -> np.ndarray:
+        return self._best.loss + self.gap(points)
+
+    def _window(self, points: np.ndarray) -> list[tuple[float, float]]:
+        """Holds the paths, and enough around the optimum to show the bowl."""
+        spans = np.ptp(points, axis=0) * np.sqrt(np.diag(self._hessian))
+        room = 0.15 * (spans.max() or 1) / np.sqrt(np.diag(self._hessian))
+        return [padded(values) for values in np.vstack([points, self.centre - room, self.centre + room]).T]
+
+    def _rise(self, away: np.ndarray) -> np.ndarray:
+        """Each row's loss above its tangent at the optimum. The tangents sum to nothing, even if a sample's do not."""
+        scores, moves, target, shares = self._rows
+        family, shift = self._problem.family, away @ moves
+        before, slopes = family.loss_and_slope(scores, target)
+        return (family.loss_and_slope(scores + shift, target)[0] - before - slopes * shift) @ shares
+
+    @cached_property
+    def _rows(self) -> tuple[np.ndarray, ...]:
+        """Scores, their change along each axis, targets and weights: of all rows, or of a telling sample."""
+        problem, design = self._problem, self._problem.design
+        scores = design.times(self._best.coefficients)
+        moves = np.array([design.times(direction) for direction in self._directions.T])
+        shares = problem.weighted(np.ones(design.rows)) / problem.total_weight
+        if design.rows <= _ROWS:
+            return scores, moves, problem.target, shares
+        curvature = problem.family.curvature(scores)
+        parts = shares * (curvature + curvature.mean() / 4) * moves**2
+        chances = (parts / parts.sum(1, keepdims=True)).mean(0)
+        rows = np.searchsorted(np.cumsum(chances), (np.arange(_ROWS) + 0.5) / _ROWS)
+        return scores[rows], moves[:, rows], problem.target[rows], shares[rows] / chances[rows] / _ROWS
+
+
+def telling_terms(race: Race) -> list[str]:
+    """The coefficients, those with furthest to go first; the intercept is last."""
+    problem = race.optimum.problem
+    sizes = np.abs(race.optimum.point.coefficients * problem.spreads)
+    sizes[0] = -1 if problem.intercept else sizes[0]
+    return [race.terms[at] for at in np.argsort(-sizes, kind="stable")]
