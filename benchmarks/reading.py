@@ -72,7 +72,7 @@ def main() -> None:
             pd.read_csv,
             continental,
         ),
-        ("xlsx", (50_000, 17), as_xlsx, pd.read_excel, {}),
+        ("xlsx", (50_000, 17), as_xlsx, pd.read_excel, {"engine": "openpyxl"}),
     ]
     print("| File | Size | read_table | pandas | pandas / read_table |\n|---|---|---|---|---|")
     for label, (rows, columns), write, peer, options in cases:

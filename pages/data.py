@@ -22,9 +22,14 @@ from regcore.tables.summaries import BARS, correlations, distribution
 
 KINDS = {"number": "Number", "date": "Date", "category": "Category", "yes-no": "Two values"}
 PREVIEW_CELLS = 50_000
-ROW_HEIGHT = 35
+ROW_HEIGHT = 32
 
 work = workspace()
+
+
+def table_height(rows: int) -> int:
+    """The height of a table with its header and this many rows."""
+    return 2 + ROW_HEIGHT * (1 + rows)
 
 
 def summary(column: ColumnProfile) -> dict:
@@ -59,7 +64,8 @@ def show_overview() -> None:
     st.dataframe(
         plain,
         column_config=formats,
-        height=2 + ROW_HEIGHT * (1 + min(shown, 6)),
+        height=table_height(min(shown, 6)),
+        row_height=ROW_HEIGHT,
         placeholder="",
         key="preview",
     )
@@ -71,7 +77,8 @@ def show_overview() -> None:
     st.dataframe(
         columns if columns["Note"].any() else columns.drop(columns="Note"),
         hide_index=True,
-        height=3 + ROW_HEIGHT * (1 + min(len(columns), 20)),
+        row_height=ROW_HEIGHT,
+        height=table_height(min(len(columns), 20)),
         column_config={
             "Missing": counts,
             "Distinct": counts,

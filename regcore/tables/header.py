@@ -130,6 +130,8 @@ def find_header(rows: list[Row], after_gap: list[bool], outline: Outline) -> Hea
             return header_at(rows, after_gap, outline, first - 1)
         # Without names, a first row that is merely incomplete is still data.
         return Header(None, next(at for at, row in enumerate(rows) if at == first or outline.is_data(row)))
+    if first < len(rows) and not after_gap[first] and _fills_holes(rows[first - 1], rows[first], outline):
+        stack = [*stack, first]
     names = next((at for at in stack[:-1] if not _gives_way(rows[at], rows[at + 1], outline)), stack[-1])
     return header_at(rows, after_gap, outline, names)
 
@@ -193,6 +195,11 @@ def _has_holes(row: Row, outline: Outline) -> bool:
     """Whether names are blank or repeat, as they do in a row of groups. The first may well be blank."""
     cells = [row[column] for column in outline.used]
     return not all(cells[1:]) or len(set(cells)) < len(cells)
+
+
+def _fills_holes(upper: Row, lower: Row, outline: Outline) -> bool:
+    """Whether a thin row of words names the columns that the row above leaves blank."""
+    return len(outline.labels(lower)) > 1 and any(lower[c] and not upper[c] for c in outline.used[1:])
 
 
 def _gives_way(upper: Row, lower: Row, outline: Outline) -> bool:

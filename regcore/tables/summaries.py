@@ -50,7 +50,7 @@ def distribution(column: ColumnProfile) -> tuple[list[int], str]:
             ends = [f"{end:.0f}" if column.is_year or column.is_id else number(end, 4) for end in (low, high)]
         return np.bincount(places).tolist(), " to ".join(dict.fromkeys(ends))
     if column.is_id:
-        return [], ", ".join(map(str, column.values.iloc[:100].dropna().iloc[:3])) + ", …"
+        return [], ", ".join(map(str, column.values.iloc[:100].dropna().iloc[:1])) + ", …"
     counts = column.values.value_counts()
     counts = counts[counts > 0]
     shares = [f"{level} {percent(count / counts.sum())}" for level, count in counts.iloc[:3].items()]

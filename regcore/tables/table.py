@@ -1,12 +1,16 @@
 """The Table that every other part of regcore works on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from regcore.notices import Notice, RegcoreError, named
-from regcore.tables.options import Reading
+from regcore.tables.options import Reading, ReadOptions
+
+if TYPE_CHECKING:
+    from regcore.tables.filters import RowFilter
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,12 +20,15 @@ class Table:
     A column holds numbers (a numeric dtype), dates (datetime64) or categories (anything else).
     `row_numbers` gives each row's number as the user's spreadsheet shows it.
     `reading` tells how the file was read, if the table came from one.
+    `options` and `filters` are what was asked of it, so that a script can make the table again.
     """
 
     frame: pd.DataFrame
     row_numbers: np.ndarray
     notices: tuple[Notice, ...] = ()
     reading: Reading | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    filters: tuple["RowFilter", ...] = ()
 
     def take(self, positions: np.ndarray) -> "Table":
         """The rows at these positions, keeping their row numbers."""

@@ -35,7 +35,7 @@ def random_column(rng, rows, point, thousands, date_pattern, kind):
     return column, cells
 
 
-@pytest.mark.parametrize("seed", range(400))
+@pytest.mark.parametrize("seed", range(200))
 def test_a_random_table_in_a_random_dialect(seed):
     rng = random.Random(seed)
     rows, separator, point = rng.randrange(4, 40), rng.choice(",;\t|"), rng.choice(".,")

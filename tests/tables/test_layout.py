@@ -123,6 +123,11 @@ def test_a_two_row_header_joins_names_that_repeat(lower):
     assert len(table.frame) == len(STORES)
 
 
+def test_a_two_row_header_in_which_most_names_span_both_rows():
+    rows = [["Store", "Staff", "Size", "", "Rank"], ["", "", "Area", "Sales", ""], *([*r, 5] for r in STORES)]
+    assert list(read_table(csv(rows)).frame) == ["Store", "Staff", "Area", "Sales", "Rank"]
+
+
 def test_without_a_header_no_row_is_lost():
     table = read_table(csv(STORES))
     assert list(table.frame) == ["Column A", "Column B", "Column C", "Column D"]
