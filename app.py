@@ -30,7 +30,7 @@ def main() -> None:
         st.Page(FOLDER / f"{title.lower()}.py", title=title, icon=f":material/{icon}:")
         for title, icon in PAGES.items()
     ]
-    page = st.navigation(pages, position="top")
+    page = st.navigation(pages, position="hidden" if "calculator" in st.query_params else "top")
 
     # Imported here so that the server can start before pandas and SciPy have loaded.
     from pages.parts.shell import run

@@ -3,16 +3,15 @@
 import asyncio
 import ctypes
 import gc
+import os
 import sys
 from functools import cache
 from typing import NoReturn
 
 from starlette.formparsers import MultiPartParser
-from streamlit import config
+from streamlit import config, secrets
 from streamlit.runtime import Runtime
 from streamlit.runtime.app_session import AppSession
-
-from regcore.limits import LIMITS
 
 _SWEEP_SECONDS = 2
 _Cached = type(cache(id))
@@ -20,14 +19,19 @@ _Cached = type(cache(id))
 
 def configure() -> None:
     """Make Streamlit follow regcore's limits. Its server reads them as it starts."""
+    secrets.load_if_toml_exists()  # On Community Cloud, this is what sets the environment.
+    from regcore.limits import LIMITS
+
     config.set_option("server.maxUploadSize", LIMITS.max_file_mb)
     config.set_option("server.disconnectedSessionTTL", LIMITS.max_away_seconds)
     # Starlette moves an upload to a temporary file once it passes this size; zero means never.
     MultiPartParser.spool_max_size = 0
+    # Arrow's own allocator does not give back what a finished thread had freed.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
 async def free_the_departed() -> NoReturn:
-    """Streamlit stops listing a session once its time is up, but keeps its memory until someone else leaves."""
+    """Streamlit stops listing a session whose time is up, but keeps its memory until someone else leaves."""
     runtime = Runtime.instance()
     known: dict[str, AppSession] = {}
     while True:
@@ -47,25 +51,23 @@ def _empty(session: AppSession) -> None:
     from pages.parts.session import Workspace
 
     session.shutdown()
-    # The session may itself outlive this, since the libraries' gc.freeze can catch the first visitor's.
+    # Streamlit still refers to the session here and there, so what it holds is let go piece by piece.
     for value in session.session_state.filtered_state.values():
         if isinstance(value, Workspace):
             value.free()
     session.session_state.clear()
+    session.session_state._new_widget_state.widget_metadata.clear()
     session._fragment_storage.clear()
     session.flush_browser_queue()
 
 
 def _return_memory() -> None:
-    import pyarrow
-
     # The reader remembers how it understood recent cells, and with that their text.
     for name in [name for name in list(sys.modules) if name.startswith("regcore.tables.")]:
         for function in list(vars(sys.modules[name]).values()):
             if isinstance(function, _Cached):
                 function.cache_clear()
     gc.collect()
-    # Allocators keep freed pages for themselves unless asked.
-    pyarrow.default_memory_pool().release_unused()
+    # glibc keeps freed pages for itself unless asked.
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

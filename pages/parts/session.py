@@ -23,6 +23,7 @@ from regcore.tables.read import read_table
 T = TypeVar("T")
 
 DEFAULT_THRESHOLD = 0.5
+FIRST_SAMPLE = SAMPLES["penguins"]
 _FITS_KEPT = 4
 _RESULTS_KEPT = 48
 _TRIED_KEPT = 10
@@ -52,9 +53,10 @@ class Workspace:
 
     def free(self) -> None:
         """Forget the upload, the choices and every result."""
-        self._chosen: Spec | None = None
+        # Apart for samples and uploads, since a sample's model goes into the address.
+        self._chosen: dict[type, Spec] = {}
         self.upload: Upload | None = None  # the latest, kept while the visitor looks at a sample
-        self.open(SAMPLES["penguins"])
+        self.open(FIRST_SAMPLE)
 
     def open(self, source: Sample | Upload) -> None:
         """Switch to other data and free all that came from the last. The chosen model stays if it can."""
@@ -67,8 +69,7 @@ class Workspace:
         self.page_state: dict[str, Any] = {}
         self.tried: list[Spec] = []  # the first models fitted to this data and the latest, oldest first
         self._read, self._filtered, self._per_table = Memo(1), Memo(1), Memo(1)
-        if self._chosen:
-            self._chosen = self._chosen.replace(leave_out=())
+        self._chosen = {kind: spec.replace(leave_out=()) for kind, spec in self._chosen.items()}
 
     @property
     def unfiltered(self) -> Table:
@@ -90,7 +91,7 @@ class Workspace:
 
     @spec.setter
     def spec(self, spec: Spec) -> None:
-        self._chosen = spec
+        self._chosen[type(self.source)] = spec
 
     @property
     def is_guess(self) -> bool:
@@ -128,7 +129,8 @@ class Workspace:
 
     def _known_spec(self) -> Spec | None:
         columns = set(self.unfiltered.frame.columns)
-        candidates = (self._chosen, self.source.spec if isinstance(self.source, Sample) else None)
+        own = self.source.spec if isinstance(self.source, Sample) else None
+        candidates = (self._chosen.get(type(self.source)), self._chosen.get(Sample), own)
         return next((spec for spec in candidates if spec and columns.issuperset(columns_used(spec))), None)
 
     def _memos(self, table: Table) -> tuple[Memo, Memo]:
@@ -143,3 +145,7 @@ def workspace() -> Workspace:
     if _KEY not in st.session_state:
         st.session_state[_KEY] = Workspace()
     return st.session_state[_KEY]
+
+
+def replace_workspace(work: Workspace) -> None:
+    st.session_state[_KEY] = work

@@ -2,6 +2,10 @@
 
 import streamlit as st
 
+from pages.parts.address import read_address, write_address
+from pages.parts.downloads import download_menu
+from pages.parts.landing import show_landing, show_news
+from pages.parts.sharing import share_button
 from pages.parts.show import refusals
 from pages.parts.sidebar import show_sidebar
 from regcore.charts.theme import INK
@@ -13,7 +17,16 @@ _STYLE = f'<style>.main-svg text[style*="{INK}"] {{ fill: currentColor !importan
 def run(page: st.Page) -> None:
     st.set_page_config(page_title=f"{page.title} · regcore")
     st.html(_STYLE)
+    read_address()
+    if show_landing():
+        return
+    write_address()  # Before the page too, so that a reload during slow work loses nothing.
     with st.sidebar:
         show_sidebar()
+        with st.container(horizontal=True, wrap=False, gap="xsmall", key="take_away"):
+            share_button()
+            download_menu()
+    show_news()
     with refusals():
         page.run()
+    write_address()

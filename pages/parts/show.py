@@ -80,8 +80,13 @@ def show_chart(figure: go.Figure, key: str, *, alt: str | None = None, selectabl
 
 def lazy_tabs(bodies: Mapping[str, Callable[[], object]], key: str) -> None:
     """Tabs by title, of which only the open one is computed. A refusal stays inside its tab."""
-    for tab, body in zip(st.tabs(list(bodies), key=key, on_change="rerun"), bodies.values(), strict=True):
+    first, shown = next(iter(bodies)), workspace().state("open tabs", dict[str, str])
+    if (linked := workspace().state("linked tabs", dict[str, str]).pop(key, None)) is not None:
+        st.session_state[key] = linked if linked in bodies else first
+    tabs = st.tabs(list(bodies), key=key, on_change="rerun")
+    for tab, (title, body) in zip(tabs, bodies.items(), strict=True):
         if tab.open:
+            shown[key] = "" if title == first else title
             with tab, refusals():
                 body()
 

@@ -17,7 +17,9 @@ _TOKEN = re.compile(r"(\d{1,4})\.([\w-]+)[.,;:!?)\]>]*", re.ASCII)
 
 
 def damaged(cause: object) -> RegcoreError:
-    return RegcoreError(f"This link cannot be opened: {str(cause).rstrip('.')}. Ask its sender for a new one.")
+    return RegcoreError(
+        f"This link cannot be opened: {str(cause).rstrip('.')}. Ask its sender for a new one."
+    )
 
 
 def pack(json: bytes) -> str:

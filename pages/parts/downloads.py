@@ -1,0 +1,83 @@
+"""The Download menu. A file is built only when its button is clicked."""
+
+from collections.abc import Callable
+from pathlib import PurePath
+
+import numpy as np
+import streamlit as st
+
+import regcore
+from pages.parts.session import workspace
+from pages.parts.show import current_fit, refusals
+from regcore.model import Model
+from regcore.samples import Sample
+
+_KINDS = {
+    "html": ("description", "text/html"),
+    "xlsx": ("table_view", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "py": ("code", "text/x-python"),
+    "sql": ("database", "application/sql"),
+    "json": ("data_object", "application/json"),
+}
+
+
+def download_menu() -> None:
+    menu = st.popover(
+        "Download", icon=":material/download:", key="download", on_change="rerun", width="stretch"
+    )
+    if menu.open:
+        with menu, refusals():
+            _offer_files()
+
+
+def offer_model(model: Model, key: str) -> None:
+    _offer("Model file", "Opens on the Predict page or in Python.", model.to_json, "model.json", key)
+
+
+def _offer_files() -> None:
+    # The files are built on another thread, which cannot see the session.
+    fit, source, threshold = current_fit(), workspace().source, min(workspace().threshold, 1.0)
+    stem = source.key if isinstance(source, Sample) else PurePath(source.title).stem
+    data = source if isinstance(source, Sample) else source.title
+    _offer(
+        "Report",
+        "A web page that opens offline. Its charts hold data points.",
+        lambda: regcore.to_html(fit, source=source.title, threshold=threshold),
+        f"{stem} report.html",
+    )
+    _offer(
+        "Python script",
+        "Repeats this analysis from the file.",
+        lambda: regcore.to_python(fit, data, threshold),
+        "analysis.py",
+    )
+    # A refusal after the click could not be shown, so the two that can occur are met here.
+    if not np.isfinite(fit.model.working).all():
+        st.caption("The fit diverged, so there is no model to take away. Choose another solver.")
+        return
+    _offer(
+        "Excel workbook",
+        "The model, a live calculator, and your rows with predictions.",
+        lambda: regcore.to_excel(fit, threshold=threshold),
+        f"{stem} model.xlsx",
+    )
+    offer_model(fit.model, "download_json")
+    sql = workspace().derive(fit, "sql", lambda: regcore.to_sql(fit.model))
+    _offer("SQL", "Adds predictions to a table named new_rows.", lambda: sql, "predict.sql")
+
+
+def _offer(label: str, meaning: str, build: Callable[[], str | bytes], name: str, key: str = "") -> None:
+    kind = PurePath(name).suffix[1:]
+    icon, mime = _KINDS[kind]
+    with st.container(gap=None):
+        st.download_button(
+            f"**{label}**",
+            build,
+            name,
+            mime,
+            key=key or f"download_{kind}",
+            on_click="ignore",
+            type="tertiary",
+            icon=f":material/{icon}:",
+        )
+        st.caption(meaning)

@@ -1,0 +1,113 @@
+"""The Share dialog: a link to the analysis, or to a calculator, and what each gives away."""
+
+import pandas as pd
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from pages.parts.address import analysis_of
+from pages.parts.downloads import offer_model
+from pages.parts.session import workspace
+from pages.parts.show import current_fit, literal, refusals
+from regcore.explain.whatif import fitted_range
+from regcore.exports.links import ANALYSIS, CALCULATOR, analysis_token, calculator_token
+from regcore.model import Model
+from regcore.notices import RegcoreError, counted, quoted
+from regcore.samples import Sample
+from regcore.wording import number
+
+
+def share_button() -> None:
+    if st.button("Share", icon=":material/share:", key="share", width="stretch"):
+        _share()
+
+
+@st.dialog("Share", width="medium")
+def _share() -> None:
+    analysis, calculator = st.tabs(["This analysis", "A calculator"], key="share_tabs", on_change="rerun")
+    if analysis.open:
+        with analysis, refusals():
+            _share_analysis()
+    else:
+        with calculator, refusals():
+            _share_calculator()
+
+
+def _share_analysis() -> None:
+    work = workspace()
+    try:
+        token = analysis_token(analysis := analysis_of(work))
+    except RegcoreError as error:
+        raise RegcoreError(f"{error} Send the report or the Python script from Download instead.") from None
+    st.markdown("Opens this page with the same data, filters, model, threshold and solver runs.")
+    _show_link(ANALYSIS, token)
+    if isinstance(work.source, Sample):
+        st.caption("The link holds the settings themselves. Nothing is stored on the server.")
+        return
+    st.info(
+        literal(
+            f"The link holds none of your rows, so send {quoted(work.source.title)} as well: its reader is "
+            "asked for the file, and told if it differs."
+        ),
+        icon=":material/attach_file:",
+    )
+    st.caption(
+        "Anyone with the link can read the file's name and the names of "
+        f"{counted(len({*analysis.columns, *dict(analysis.options.types)}), 'column')}, and any sheet, "
+        "filter value, category or row number that you chose."
+    )
+
+
+def _share_calculator() -> None:
+    fit, threshold = current_fit(), workspace().threshold
+    model = fit.model
+    st.markdown(
+        literal(f"Lets anyone predict {quoted(model.target)} for a case they type in. It needs no file.")
+    )
+    _show_revealed(model)
+    try:
+        token = calculator_token(model, min(threshold, 1.0))
+    except RegcoreError as error:
+        st.info(
+            literal(f"{error} Send the model file instead: it opens on the Predict page."),
+            icon=":material/attach_file:",
+        )
+        offer_model(model, key="share_model")
+        return
+    if st.button("Make the link", type="primary", key="make_link", icon=":material/link:"):
+        _show_link(CALCULATOR, token)
+
+
+def _show_revealed(model: Model) -> None:
+    classes = f", its classes {quoted(model.event)} and {quoted(model.other)}," if model.event else ""
+    sizes = counted(len(model.working), "coefficient") + " with their uncertainty" * bool(model.uncertainty)
+    names = literal(f"the name {quoted(model.target)}{classes} and {sizes}")
+    st.markdown(f"**It reveals** {names}, and these:")
+    rows = [
+        (name, ", ".join(each.levels), each.typical)
+        if each.levels
+        else (name, fitted_range(each), _typical(each.kind, each.typical))
+        for name, each in model.inputs.items()
+    ]
+    st.dataframe(
+        pd.DataFrame(rows, columns=["Column", "Categories, or least and greatest value", "Typical"]),
+        hide_index=True,
+        height=min(250, 38 + 35 * len(rows)),
+        key="revealed",
+    )
+    st.caption(
+        "It holds no rows. But a least or greatest value is some row's own, and a category with very few "
+        "rows gives away their outcome. With interactions, it tells which categories occur together."
+    )
+
+
+def _typical(kind: str, value: object) -> str:
+    assert isinstance(value, float)
+    return f"{pd.Timestamp(value, unit='D'):%Y-%m-%d}" if kind == "date" else number(value)
+
+
+def _show_link(parameter: str, token: str) -> None:
+    # The browser's own address is right behind any proxy and under any sub-path.
+    context = get_script_run_ctx()
+    here = context.context_info.url if context and context.context_info else ""
+    with st.container(key="link"):
+        st.code(f"{here}?{parameter}={token}", language=None)
