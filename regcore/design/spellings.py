@@ -30,6 +30,11 @@ def spellings(levels: Sequence[str]) -> dict[str, str]:
     return found
 
 
+def is_loose(levels: Sequence[str]) -> bool:
+    """Whether case and spaces can be ignored with every level still told from the others and from a blank."""
+    return len({"", *map(category_key, levels)}) == len(levels) + 1
+
+
 def recognised(cells: Categories, levels: Sequence[str]) -> Categories:
     """Labels become the levels they stand for. Case and spaces count only where they tell levels apart."""
     if set(cells.labels) <= set(levels):

@@ -13,7 +13,7 @@ from regcore.notices import counted
 from regcore.wording import NOT_AVAILABLE, number, p_value, with_interval
 
 _TERMS_WRITTEN = 12
-_FIGURES = {
+FIGURE_TITLES = {
     "r_squared": "R²",
     "adj_r_squared": "Adjusted R²",
     "sigma": "Residual standard error",
@@ -72,7 +72,7 @@ def coefficient_table(fit: Fit) -> pd.DataFrame:
 def figure_table(fit: Fit) -> pd.DataFrame:
     values = {
         title: p_value(fit.metrics[name]) if name.endswith("p_value") else _figure(fit.metrics[name])
-        for name, title in _FIGURES.items()
+        for name, title in FIGURE_TITLES.items()
         if name in fit.metrics
     }
     return pd.Series(values, name="Value").rename_axis("Figure").to_frame()

@@ -61,6 +61,16 @@ def express(model: Model, code: Language) -> Expression:
     return Expression([*_cell_faults(model, code), *_gaps(model, code)], terms)
 
 
+def column_values(model: Model, code: Language) -> list[tuple[str, str]]:
+    """The row of the design matrix, with its labels. Intervals need it."""
+    values = []
+    for column in model.encoding.columns:
+        factors = [code.lookup([f.column], {(f.level,): 1}) for f in column.levels]
+        factors += [_power(model, code, power) for power in column.powers]
+        values.append((column.label, " * ".join(factors) or "1"))
+    return values
+
+
 def overflow(model: Model, score: str) -> list[Case]:
     """The fault that only the score can show, if the model has one."""
     return [(f"{score} > {_EXP_LIMIT}", TOO_LARGE)] if model.log_target else []

@@ -14,7 +14,7 @@ from regcore.model import Model
 from regcore.notices import Notice, RegcoreError, Severity, counted, in_rows, named
 from regcore.tables.categories import category_key
 from regcore.tables.options import Reading, ReadOptions
-from regcore.tables.read import Source, read_cells, read_table
+from regcore.tables.read import Source, read_both
 from regcore.tables.shapes import NO_VALUE, is_missing
 from regcore.tables.table import Table
 
@@ -55,8 +55,7 @@ def score_file(
         source = source.read()
     types = {name: _type_of(learnt) for name, learnt in model.inputs.items()}
     types |= {name: "number" for name in _weights(model) if name not in types}
-    table, settled = _read(model, source, ReadOptions().replace(**options | {"types": types}), like)
-    cells = read_cells(source, settled)
+    table, cells = _read(model, source, ReadOptions().replace(**options | {"types": types}), like)
     frame = table.frame.copy(deep=False)
     for name, learnt in model.inputs.items():
         if learnt.levels:
@@ -99,10 +98,8 @@ def _type_of(learnt: Input) -> str:
     return made_from(learnt.levels).replace("category", "text") if learnt.levels else learnt.kind
 
 
-def _read(
-    model: Model, source: Source, options: ReadOptions, like: Reading | None
-) -> tuple[Table, ReadOptions]:
-    table = read_table(source, options)
+def _read(model: Model, source: Source, options: ReadOptions, like: Reading | None) -> tuple[Table, Table]:
+    table, cells = read_both(source, options)
     assert table.reading is not None
     if not options.sheet and not model.inputs.keys() <= set(table.frame):
         for sheet in table.reading.sheets:
@@ -115,9 +112,8 @@ def _read(
     except RegcoreError as error:
         raise RegcoreError(f"{error} The file has {named(table.frame.columns)}.") from None
     if habits := {name: habit for name in table.reading.ambiguous if (habit := getattr(like, name, None))}:
-        options = options.replace(**habits)
-        table = read_table(source, options)
-    return table, options
+        return read_both(source, options.replace(**habits))
+    return table, cells
 
 
 def _categories(text: pd.Series, parsed: pd.Series, learnt: Input) -> pd.Categorical:

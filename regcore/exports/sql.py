@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from regcore.design.encoding import MISSING_LEVEL
-from regcore.design.spellings import WHOLE, made_from, spellings
+from regcore.design.spellings import WHOLE, is_loose, made_from, spellings
 from regcore.exports.expression import Case, express, overflow, prediction
 from regcore.model import Model
 from regcore.notices import RegcoreError, named
-from regcore.tables.categories import category_key
 
 # Databases limit the depth of an expression, so a long sum is bracketed in runs.
 _RUN = 40
@@ -46,7 +45,8 @@ class _Sql:
         return text if "e" in text else f"{text.removesuffix('.0')}e0"
 
     def is_missing(self, column: str) -> str:
-        if self._inputs[column].kind == "number":
+        learnt = self._inputs[column]
+        if learnt.kind == "number" or not is_loose(learnt.levels):
             return f"{_column(column)} IS NULL"
         return f"{_trimmed(column)} = ''"
 
@@ -99,10 +99,11 @@ class _Key:
             for level in levels:
                 self.of[level].append("1e308" if level == MISSING_LEVEL else _double(_text(level)))
             return
-        # As in the app, case and outer spaces count only where they tell levels apart.
-        loose = len(set(map(category_key, levels))) == len(levels)
-        self.code = f"LOWER({_trimmed(column)})" if loose else f"COALESCE({_as_text(column)}, '')"
-        if MISSING_LEVEL in levels:
+        loose = is_loose(levels)
+        self.code = (
+            f"LOWER({_trimmed(column)})" if loose else f"COALESCE({_as_text(column)}, '{MISSING_LEVEL}')"
+        )
+        if loose and MISSING_LEVEL in levels:
             self.of[MISSING_LEVEL].append("''")
         for text, level in spellings(levels).items():
             self.of[level].append(_lowered(text.strip(" ")) if loose else _text(text))

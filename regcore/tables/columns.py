@@ -59,6 +59,7 @@ def type_columns(names: Sequence[str], grid: Grid, options: ReadOptions, reading
         grid.rows,
         notices,
         replace(reading, decimal=decimal, date_order=date_order, ambiguous=ambiguous),
+        options,
     )
 
 

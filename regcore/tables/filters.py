@@ -57,7 +57,8 @@ def filter_rows(table: Table, filters: Iterable[RowFilter]) -> Table:
         Severity.NOTABLE,
         rows=table.row_numbers[~keep],
     )
-    return replace(table, frame=frame, row_numbers=table.row_numbers[keep], notices=(*table.notices, notice))
+    kept = replace(table, frame=frame, row_numbers=table.row_numbers[keep], notices=(*table.notices, notice))
+    return replace(kept, filters=table.filters + filters)
 
 
 def _matches(frame: pd.DataFrame, rule: RowFilter) -> np.ndarray:

@@ -36,9 +36,14 @@ def read_table(source: Source, options: ReadOptions | None = None, **overrides: 
 
 def read_cells(source: Source, options: ReadOptions | None = None, **overrides: Any) -> Table:
     """The same rows and columns as read_table gives, with every cell as the text that was typed."""
-    table, grid = _read(source, (options or ReadOptions()).replace(**overrides))
+    return read_both(source, (options or ReadOptions()).replace(**overrides))[1]
+
+
+def read_both(source: Source, options: ReadOptions) -> tuple[Table, Table]:
+    """What read_table and read_cells give, from one reading."""
+    table, grid = _read(source, options)
     cells = {name: as_strings(column.text) for name, column in zip(table.frame, grid.columns, strict=True)}
-    return replace(table, frame=pd.DataFrame(cells, copy=False), notices=grid.notices)
+    return table, replace(table, frame=pd.DataFrame(cells, copy=False), notices=grid.notices)
 
 
 def _read(source: Source, options: ReadOptions) -> tuple[Table, Grid]:

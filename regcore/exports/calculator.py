@@ -1,0 +1,176 @@
+"""The workbook's calculator: a column for each case, with its answer, its inputs and the workings."""
+
+import numpy as np
+import pandas as pd
+from xlsxwriter.utility import xl_col_to_name
+
+from regcore.design.cells import Categories
+from regcore.explain.whatif import fitted_range
+from regcore.exports.expression import column_values, express, overflow, prediction
+from regcore.exports.formulas import HERE, Formulas
+from regcore.exports.sheets import SERIAL_1970, Book
+from regcore.model import Model
+from regcore.notices import quoted
+from regcore.stats.distributions import critical_value
+
+_FIRST_CASE = 2
+# Intervals need the covariance, whose cells grow with the square of this.
+_WIDEST_WITH_INTERVALS = 200
+
+
+class Calculator:
+    """Rows are counted from 0. Each line of the workings is a formula that later lines refer to."""
+
+    def __init__(self, book: Book, model: Model, cases: pd.DataFrame, threshold: float) -> None:
+        self._book, self._model, self._cases, self._threshold = book, model, cases, threshold
+        self._sheet = book.sheet("Calculator")
+        self._is_chance = model.family == "logistic"
+        # Viewers that do not calculate, such as Excel's protected view, show these until editing starts.
+        self._shown = model.predict(cases)
+        known = model.uncertainty
+        self._intervals = []
+        if known and len(model.working) <= _WIDEST_WITH_INTERVALS:
+            self._intervals = ["ci"] if known.sigma is None else ["pi", "ci"]
+        self._inputs_at = 7 + 2 * len(self._intervals) + 2 * self._is_chance
+        entry = {name: row for row, name in enumerate(model.inputs, self._inputs_at + 1)}
+        self._row = self._inputs_at + len(entry) + 2
+        categories = [name for name, learnt in model.inputs.items() if learnt.levels]
+        self._code = Formulas(
+            book, model, entry, {name: at for at, name in enumerate(categories, self._row + 1)}
+        )
+
+    def write(self) -> None:
+        book, sheet = self._book, self._sheet
+        sheet.hide_gridlines(2)
+        sheet.set_column(0, 0, 44)
+        sheet.set_column(1, _FIRST_CASE + len(self._cases) + 8, 26)
+        sheet.freeze_panes(5, 0)
+        book.put(sheet, 0, 0, f"What-if calculator for {quoted(self._model.target)}", "title")
+        book.put(
+            sheet,
+            1,
+            0,
+            "Change the yellow cells. For another case, copy a whole column to the right.",
+            "aside",
+        )
+        answers = self._workings()
+        self._row = 3
+        self._answers(*answers)
+        self._row = self._inputs_at
+        self._entries()
+
+    def _heading(self, title: str, note: str = "") -> None:
+        for column, text in enumerate([title, note, *[""] * len(self._cases)]):
+            self._book.put(self._sheet, self._row, column, text, "heading")
+        self._row += 1
+
+    def _line(
+        self, label: str, formula: str, style: str = "right", shown: str | None = None, note: str = ""
+    ) -> str:
+        """Write a formula for every case, and return its cell. `shown` names its column of Model.predict."""
+        self._book.put(self._sheet, self._row, 0, label, "bold" if "result" in style else "plain")
+        if note:
+            self._book.put(self._sheet, self._row, 1, note, "aside")
+        values = self._shown[shown].astype(object).fillna("") if shown else [""] * len(self._cases)
+        for column, value in enumerate(values, _FIRST_CASE):
+            own = formula.replace(HERE, xl_col_to_name(column))
+            self._sheet.write_formula(self._row, column, f"={own}", self._book.styles[style], value)
+        self._row += 1
+        return f"{HERE}{self._row}"
+
+    def _check(self, condition: str, message: str, earlier: str) -> str:
+        """A line that passes on an earlier message, or else gives its own label if the condition holds."""
+        own = f'IF({condition}, $A{self._row + 1}, "")'
+        return self._line(message, f'IF({earlier} <> "", {earlier}, {own})' if earlier else own, "aside")
+
+    def _workings(self) -> tuple[str, str, str, str]:
+        """Returns the cells of the reason, the range warning, the score and the score's variance."""
+        model, code = self._model, self._code
+        self._heading("Workings")
+        for name, learnt in model.inputs.items():
+            if learnt.levels:
+                self._line(name, code.code_of(name), note="number of the category")
+        faults, terms = express(model, code)
+        reason = outside = variance = ""
+        for condition, message in faults:
+            reason = self._check(condition, message, reason)
+        for name, learnt in model.inputs.items():
+            if learnt.low is not None and learnt.high is not None:
+                value = code.number(name)
+                ends = f"{value} < {code.constant(learnt.low)}, {value} > {code.constant(learnt.high)}"
+                condition = f"IF(ISNUMBER({code.cell(name)}), OR({ends}), FALSE)"
+                outside = self._check(condition, f"{quoted(name)} is outside the fitted range", outside)
+
+        def lines(parts: list[tuple[str, str]], note: str) -> str:
+            cells = [self._line(label, f'IF({reason} = "", {part}, 0)', note=note) for label, part in parts]
+            return f"{cells[0]}:{cells[-1]}"
+
+        score = self._line("Score", f"SUM({lines(terms, 'term of the score')})", note="sum of the terms")
+        if self._intervals and model.uncertainty:
+            values = lines(column_values(model, code), "for the intervals")
+            root = code.store("root of the covariance", model.uncertainty.root.tolist())
+            variance = self._line("Variance of the score", f"SUMPRODUCT(MMULT({root}, {values}) ^ 2)")
+        for condition, message in overflow(model, score):
+            reason = self._check(condition, message, reason)
+        return reason, outside, score, variance
+
+    def _answers(self, reason: str, outside: str, score: str, variance: str) -> None:
+        model, code, known = self._model, self._code, self._model.uncertainty
+
+        def answer(at: str) -> str:
+            return f'IF({reason} = "", {prediction(model, code, at)}, "")'
+
+        self._heading("Result")
+        note = (
+            f"chance of {quoted(model.event)}"
+            if self._is_chance
+            else "median"
+            if model.log_target
+            else "mean"
+        )
+        style = "chance result" if self._is_chance else "result"
+        predicted = self._line("Prediction", answer(score), style, "prediction", note)
+        for kind in self._intervals:
+            assert known is not None
+            noise = (known.sigma or 0) ** 2 / known.typical_weight
+            spread = f"{variance} + {code.constant(noise)}" if kind == "pi" else variance
+            margin = f"{code.constant(critical_value(known.df))} * SQRT({spread})"
+            title = "95% prediction interval" if kind == "pi" else "95% confidence interval"
+            for end, sign in (("low", "-"), ("high", "+")):
+                formula, style = (
+                    answer(f"({score} {sign} {margin})"),
+                    "chance" if self._is_chance else "right",
+                )
+                self._line(
+                    f"{title}, {end}", formula, style, f"{kind}_{end}", "for one case" * (kind == "pi")
+                )
+        if self._is_chance:
+            self._book.put(self._sheet, self._row, 0, "Threshold")
+            for column in range(_FIRST_CASE, _FIRST_CASE + len(self._cases)):
+                self._book.put(self._sheet, self._row, column, self._threshold, "chance input")
+            self._row += 1
+            classes = code.store("classes", [[model.other, model.event]])
+            choice = f"INDEX({classes}, 1 + ({predicted} >= {HERE}{self._row}))"
+            self._line("Predicted class", f'IF({reason} = "", {choice}, "")')
+        self._sheet.set_row(self._row, 46)
+        otherwise = outside or '""'
+        self._line("Warning", f'IF({reason} = "", {otherwise}, "No prediction: " & {reason})', "warning")
+
+    def _entries(self) -> None:
+        self._heading("Inputs", "Fitted range")
+        last = _FIRST_CASE + len(self._cases) - 1
+        for row, (name, cells) in enumerate(self._model.cells(self._cases).items(), self._row):
+            learnt = self._model.inputs[name]
+            if isinstance(cells, Categories):
+                values = np.array([*cells.labels, None], object)[cells.codes]
+                choices = {"validate": "list", "source": f"={self._code.store(name, [learnt.levels])}"}
+                self._sheet.data_validation(row, _FIRST_CASE, row, last, choices)
+            else:
+                numbers = cells + SERIAL_1970 * (learnt.kind == "date")
+                values = np.where(np.isinf(cells), self._cases[name].astype("str").to_numpy(object), numbers)
+            self._book.put(self._sheet, row, 0, name)
+            self._book.put(
+                self._sheet, row, 1, "pick from the list" if learnt.levels else fitted_range(learnt), "aside"
+            )
+            for column, value in enumerate(values, _FIRST_CASE):
+                self._book.put(self._sheet, row, column, value, f"{learnt.kind} input")

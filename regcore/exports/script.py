@@ -1,0 +1,78 @@
+"""A short Python script that repeats an analysis. Users' text enters it only as string literals."""
+
+import numpy as np
+from msgspec import NODEFAULT, Struct, structs
+
+from regcore.fitting import Fit
+from regcore.samples import Sample
+
+_WIDTH = 100
+
+
+def to_python(fit: Fit, source: str | Sample = "data.csv", threshold: float = 0.5) -> str:
+    """Reads `source`, a file's path or a sample, with the options and filters that the fit's table had."""
+    table, options = fit.table, _arguments(fit.table.options)
+    if options.get("types"):
+        options["types"] = repr(dict(table.options.types))
+    if isinstance(source, Sample):
+        path = f"SAMPLES[{source.key!r}].path"
+        reading = _call("read_table", [path], options) if options else f"regcore.load_sample({source.key!r})"
+    else:
+        reading = _call("read_table", [repr(str(source))], options)
+    lines = ['"""Repeats an analysis made with regcore."""', "", "import regcore"]
+    if isinstance(source, Sample) and options:
+        lines.append("from regcore.samples import SAMPLES")
+    lines += ["", f"table = {reading}"]
+    if table.filters:
+        lines.append(f"table = {_call('filter_rows', ['table', _literal(list(table.filters))], {})}")
+
+    settings = _arguments(fit.settled_spec) | {"features": _literal(list(fit.spec.features))}
+    if fit.spec.leave_out and table.reading is None:
+        # A DataFrame's rows count from 1, whereas a file's are numbered as the spreadsheet shows them.
+        positions = np.flatnonzero(np.isin(table.row_numbers, fit.spec.leave_out)).tolist()
+        settings["leave_out"] = f"table.row_numbers[{positions}]"
+    lines += [
+        f"fit = {_call('fit', ['table'], settings)}",
+        "",
+        "for notice in fit.notices:",
+        "    print(notice)",
+        "print(fit.coefficients.to_string())",
+        "for name, value in fit.metrics.items():",
+        '    print(f"{name}: {value:.6g}")',
+        "",
+        "predictions = fit.model.predict(table)",
+    ]
+    if fit.family == "logistic":
+        classes = f'fit.model.classes(predictions["prediction"].to_numpy(), {float(threshold)!r})'
+        lines.append(f'predictions["predicted_class"] = {classes}')
+    return "\n".join([*lines, "print(predictions)", ""])
+
+
+def _call(function: str, given: list[str], named: dict[str, str]) -> str:
+    arguments = [*given, *(f"{name}={value}" for name, value in named.items())]
+    if len(one_line := f"regcore.{function}({', '.join(arguments)})") <= _WIDTH:
+        return one_line
+    return f"regcore.{function}(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
+
+
+def _arguments(value: Struct) -> dict[str, str]:
+    """The fields that differ from their defaults, as code."""
+    return {
+        field.name: _literal(given)
+        for field in structs.fields(value)
+        if (given := getattr(value, field.name)) != field.default
+    }
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, Struct):
+        named = _arguments(value)
+        required = [named.pop(field.name) for field in structs.fields(value) if field.default is NODEFAULT]
+        rest = (f"{name}={code}" for name, code in named.items())
+        return f"regcore.{type(value).__name__}({', '.join([*required, *rest])})"
+    if isinstance(value, list | tuple):
+        items = ", ".join(map(_literal, value))
+        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+    if isinstance(value, float) and not np.isfinite(value):
+        return f"float({str(value)!r})"
+    return repr(value.item() if isinstance(value, np.generic) else value)
