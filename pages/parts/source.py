@@ -44,6 +44,7 @@ def choose_source() -> None:
     sources |= SAMPLES
     titles = {key: f"Yours: {each.title}" if key == _OWN else each.title for key, each in sources.items()}
     source = work.source
+    st.session_state.pop("sample", None)  # Set afresh, or the browser keeps the last upload's title.
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
         bound(
             st.selectbox,

@@ -65,3 +65,12 @@ def test_another_sheet_and_a_way_back_from_a_refusal(visit):
     expect(visitor.main).to_contain_text("every cell is empty")
     visitor.choose("sheet", "Sheet: Stores")
     expect(visitor.main).to_contain_text("6 rows and 4 columns")
+
+
+def test_a_second_upload_replaces_the_first(visit):
+    visitor = visit("/data")
+    visitor.upload(csv([NAMES, *STORES]), "first.csv")
+    visitor.upload(csv([NAMES, *STORES[:4]]), "second.csv")
+    visitor.click("Target")
+    assert visitor.chart("target_chart")[0]["size"] == 4
+    expect(visitor.widget("sample").locator("input")).to_have_value("Yours: second.csv")
