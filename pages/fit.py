@@ -15,8 +15,10 @@ from regcore.solvers.solution import Status
 work = workspace()
 fit, threshold = current_fit(), work.threshold
 
-guess = ":orange-badge[A first guess: choose your own in the sidebar] " if work.is_guess else ""
-st.caption(guess + literal(describe_model(fit)))
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.caption(literal(describe_model(fit)), width="content")
+    if work.is_guess:
+        st.badge("A first guess: choose your own in the sidebar", icon=":material/lightbulb:", color="orange")
 st.subheader(
     literal(work.derive(fit, ("headline", threshold), lambda: headline(fit, threshold))), anchor=False
 )

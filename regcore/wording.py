@@ -16,7 +16,7 @@ def number(value: float, digits: int = 3) -> str:
     return _trimmed(_fixed(value, decimals if abs(value) >= 1e4 else max(decimals, 0)))
 
 
-def with_interval(estimate: float, low: float, high: float, digits: int = 2) -> tuple[str, str, str]:
+def with_interval(estimate: float, low: float, high: float, *, digits: int = 2) -> tuple[str, str, str]:
     """All three to the same place: that of the interval's half-width, rounded to `digits`."""
     margin = (high - low) / 2
     if isfinite(margin) and 1e-5 <= margin < 1e12 and margin > 1e-6 * abs(estimate):
@@ -24,7 +24,8 @@ def with_interval(estimate: float, low: float, high: float, digits: int = 2) -> 
         if abs(estimate) < 1e4:
             decimals = max(decimals, 0)
         return _fixed(estimate, decimals), _fixed(low, decimals), _fixed(high, decimals)
-    return number(estimate, digits + 2), number(low, digits + 2), number(high, digits + 2)
+    shown = 3 if margin > 0.1 * abs(estimate) else digits + 2
+    return number(estimate, shown), number(low, shown), number(high, shown)
 
 
 def percent(share: float) -> str:

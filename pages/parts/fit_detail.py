@@ -5,7 +5,7 @@ import streamlit as st
 from pages.parts.fit_charts import pick_feature, ranking, show_fit_chart
 from pages.parts.session import workspace
 from pages.parts.show import literal, progress, show_chart
-from pages.parts.text_table import show_text_table
+from pages.parts.text_table import ROWS_IN_VIEW, show_text_table
 from regcore.charts.effects import coefficient_chart, effect_chart, ranking_chart
 from regcore.charts.loss import loss_chart
 from regcore.explain import tables
@@ -20,7 +20,9 @@ _FEATURES_IN_WORDS = 6
 
 def show_coefficients(fit: Fit) -> None:
     work = workspace()
-    with st.card("Coefficients", height="content"):
+    count = len(fit.coefficients)
+    more = f"{count:,} in all: scroll the table for the rest" if count > ROWS_IN_VIEW else None
+    with st.card("Coefficients", caption=more, height="content"):
         st.code(work.derive(fit, "equation", lambda: tables.equation(fit)), language=None, wrap_lines=True)
         show_text_table(
             work.derive(fit, "coefficients", lambda: tables.coefficient_table(fit)), "coefficients"

@@ -162,7 +162,7 @@ def _suitable_solvers(work: Workspace) -> list[str]:
 
 
 def _choose_descent(work: Workspace, descent: GradientDescent) -> None:
-    def change(name: str, value: object) -> None:
+    def change(name: str, value: Any) -> None:
         work.change(solver=GradientDescent(**(asdict(descent) | {name: value})))
 
     def setting(widget: Any, label: str, name: str, **settings: Any) -> None:

@@ -37,7 +37,7 @@ def _choose_model(work: Workspace) -> None:
         st.selectbox,
         "What to predict",
         spec.target_column,
-        lambda column: work.edit(with_target, column),
+        lambda column: _set_target(work, column),
         options=columns,
         key="target",
         help="The target, also called the outcome or dependent variable.",
@@ -56,13 +56,18 @@ def _choose_model(work: Workspace) -> None:
     has_classes = family == "logistic" or kind_of(work.table.frame[spec.target_column]) == "category"
     if has_classes:
         _choose_event(work)
-    _folded(
-        "Transform", "function", count_transforms(spec), lambda: choose_transforms(work, not has_classes)
-    )
+    _folded("Transform", "function", count_transforms(spec), lambda: choose_transforms(work, not has_classes))
     _folded("More options", "tune", count_options(spec), lambda: _choose_rest(work))
     if spec.leave_out:
         label = f"Put back {counted(len(spec.leave_out), 'row')} left out"
         st.button(label, icon=":material/undo:", key="put_back", on_click=lambda: work.change(leave_out=()))
+
+
+def _set_target(work: Workspace, column: str) -> None:
+    if work.is_guess:
+        # The guessed target was only a column like the others.
+        work.edit(with_columns, [*work.spec.feature_columns, work.spec.target_column])
+    work.edit(with_target, column)
 
 
 def _choose_family(work: Workspace) -> str:

@@ -6,8 +6,9 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
+ROWS_IN_VIEW = 11
 _STYLE = """<style>
-.text-table { max-height: 28rem; overflow: auto; }
+.text-table { max-height: 29rem; overflow: auto; }
 .text-table table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 .text-table th, .text-table td { padding: .35rem .7rem; text-align: right; white-space: nowrap; }
 .text-table thead th { font-size: .87rem; font-weight: 600; opacity: .7; }

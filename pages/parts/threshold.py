@@ -1,9 +1,11 @@
 """Turning chances into decisions: choosing the threshold, and what follows from it."""
 
+import pandas as pd
 import streamlit as st
 
 from pages.parts.session import workspace
 from pages.parts.show import bound, literal, show_chart
+from pages.parts.splitting import held_out
 from regcore.charts import classification as charts
 from regcore.explain.curves import class_names
 from regcore.explain.summary import describe_decisions
@@ -11,6 +13,8 @@ from regcore.fitting import Fit
 from regcore.stats import classification as figures
 from regcore.stats.ranking import auc
 from regcore.wording import number
+
+_FITTED, _HELD_OUT = "fitted rows", "held-out rows"
 
 
 def threshold_slider(key: str) -> None:
@@ -30,75 +34,80 @@ def threshold_slider(key: str) -> None:
 
 def show_decisions(fit: Fit) -> None:
     work, threshold = workspace(), workspace().threshold
-    source = "fitted rows"
-    actual, chance, weights = fit.actual, fit.fitted, fit.weights
-    totals = work.derive(fit, ("sweep", source), lambda: figures.sweep(actual, chance, weights))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        source = st.segmented_control(
+            "Judge on",
+            [_FITTED, _HELD_OUT],
+            default=_FITTED,
+            required=True,
+            format_func=str.capitalize,
+            label_visibility="collapsed",
+            key="judge_on",
+            persist_state="session",
+        )
+        about = st.empty()
+    if source == _HELD_OUT:
+        held = held_out(fit)
+        actual, chance, weights, split = held.actual, held.predicted, held.weights, held.splitter.split
+        about.caption(literal(f"Each row is predicted by a model that has not seen it: {held.method}."))
+    else:
+        actual, chance, weights, split = fit.actual, fit.fitted, fit.weights, None
+        about.caption("The model has seen these rows, so new ones may go less well.")
+
+    def judge() -> tuple[figures.Sweep, pd.DataFrame, pd.DataFrame, float, float]:
+        totals = figures.sweep(actual, chance, weights)
+        bins, area = figures.calibration(actual, chance, weights), auc(actual, chance, weights)
+        return totals, figures.curves(totals), bins, area, figures.average_precision(totals)
+
+    totals, curves, bins, area, precision = work.derive(fit, ("decisions", split), judge)
     now = figures.confusion(actual, chance, threshold, weights)
-
     st.markdown(f"**{literal(describe_decisions(fit, now, threshold, source))}**")
-    _choose_threshold(totals, now)
 
-    curves, bins, area, precision = work.derive(
-        fit,
-        ("decision curves", source),
-        lambda: (
-            figures.curves(totals),
-            figures.calibration(actual, chance, weights),
-            auc(actual, chance, weights),
-            figures.average_precision(totals),
-        ),
-    )
+    grid = st.grid(3, min_column_width=290)
+    with grid.card("Choose the threshold"):
+        _choose_threshold(totals, now)
     cards = {
         "confusion": ("Confusion matrix", charts.confusion_chart(now, class_names(fit), source)),
         "lift": ("Lift over picking at random", charts.lift_chart(curves, now, source)),
-        "calibration": ("Calibration: do the chances come true?", charts.calibration_chart(bins, source)),
         "roc": (f"ROC curve, AUC {area:.3f}", charts.roc_chart(curves, now, source)),
         "precision": (
             f"Precision and recall, average {precision:.3f}",
             charts.precision_recall_chart(curves, now, source),
         ),
+        "calibration": ("Calibration: do the chances come true?", charts.calibration_chart(bins, source)),
     }
-    grid = st.grid(3, min_column_width=300)
     for key, (title, figure) in cards.items():
         with grid.card(title):
             show_chart(figure, f"{key}_chart", alt=title)
 
 
 def _choose_threshold(totals: figures.Sweep, now: figures.Confusion) -> None:
-    grid = st.grid(3, min_column_width=300, border=True)
-    with grid.container():
-        threshold_slider("decision_threshold")
-    with grid.container():
-        bound(
-            st.number_input,
-            "Or flag this many of the likeliest rows",
-            round(now.flagged),
-            lambda count: _set_threshold(figures.top_threshold(totals, count)),
-            min_value=0,
-            step=10,
-            key="top_rows",
-            help="Rows with the same chance are flagged together, so you may get a few more.",
+    threshold_slider("decision_threshold")
+    bound(
+        st.number_input,
+        "Or flag this many of the likeliest rows",
+        round(now.flagged),
+        lambda count: _set_threshold(figures.top_threshold(totals, count)),
+        min_value=0,
+        step=10,
+        key="top_rows",
+        help="Rows with the same chance are flagged together, so you may get a few more.",
+    )
+    with st.container(horizontal=True, wrap=False):
+        false_alarm, miss = (
+            st.number_input(label, 0.0, value=1.0, step=1.0, format="%g", key=key, persist_state="session")
+            for label, key in (("Or: a false alarm costs", "alarm_cost"), ("and a miss costs", "miss_cost"))
         )
-    with grid.container():
-        with st.container(horizontal=True, wrap=False):
-            false_alarm, miss = (
-                st.number_input(
-                    label, 0.0, value=1.0, step=1.0, format="%g", key=key, persist_state="session"
-                )
-                for label, key in (
-                    ("Or cost of a false alarm", "alarm_cost"),
-                    ("Cost of a miss", "miss_cost"),
-                )
-            )
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
-            "Use the cheapest threshold",
+            "Use the cheapest",
             key="cheapest",
-            help=f"At the present threshold, errors cost {number(now.cost(false_alarm, miss), 6)} in all.",
             # Read at the click, which may arrive together with a newly typed cost.
             on_click=lambda: _set_threshold(
                 figures.cheapest_threshold(totals, st.session_state.alarm_cost, st.session_state.miss_cost)
             ),
         )
+        st.caption(f"Total cost now: {number(now.cost(false_alarm, miss), 6)}")
 
 
 def _set_threshold(threshold: float) -> None:

@@ -69,8 +69,11 @@ def effect_chart(fit: Fit, column: str) -> go.Figure:
 
 
 def coefficient_chart(effects: pd.DataFrame, title: str) -> go.Figure:
-    """Rows of estimate, ci_low and ci_high as marks with their intervals, around zero."""
-    shown = effects.loc[effects["estimate"].abs().rank(ascending=False, method="first") <= MOST_BARS]
+    """Rows of term, estimate, ci_low and ci_high as marks with their intervals, around zero."""
+    # Terms take turns, so that the levels of one large category cannot crowd out the rest.
+    by_size = effects.sort_values("estimate", key=abs, ascending=False)
+    turns = by_size.groupby("term").cumcount().sort_values(kind="stable")
+    shown = effects[effects.index.isin(turns.index[:MOST_BARS])]
     estimate = shown["estimate"]
     arms = {"array": shown["ci_high"] - estimate, "arrayminus": estimate - shown["ci_low"]}
     marks = go.Scatter(
@@ -108,5 +111,5 @@ def _ladder(trace: Any, names: Sequence[str], total: int, title: str, **layout: 
     }
     figure = new_figure([trace], title, yaxis=rungs, height=max(200, 80 + 26 * len(names)), **layout)
     if total > len(names):
-        figure.layout.xaxis.title.text += small_print(f"The largest {len(names)} of {total:,}")
+        figure.layout.xaxis.title.text += small_print(f"Showing {len(names)} of {total:,}, by size")
     return figure.update_layout(margin={"t": 8})

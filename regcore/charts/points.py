@@ -18,7 +18,7 @@ _LEAST_PER_GROUP = 100
 _LABEL_PROBE = 200
 # Plotly draws every point again if it must widen a margin, or if Streamlit must switch selecting on.
 _DRAWN_ONCE = {
-    "margin": {"l": 72, "r": 24, "t": 36, "b": 72},
+    "margin": {"l": 72, "r": 24, "t": 36, "b": 54},
     "clickmode": "event+select",
     "dragmode": "pan",
     "hovermode": "closest",
@@ -94,6 +94,7 @@ def add_points(
         kept = "the extremes and rare groups" if groups else "the extremes"
         note = f"Sample of {len(shown):,} from {len(x):,} rows, keeping {kept}"
         if z is None:
+            figure.layout.margin.b += 18
             figure.layout.xaxis.title.text = f"{holder.xaxis.title.text or ''}{small_print(note)}"
         else:
             figure.add_annotation(text=note, x=0, y=0, xref="paper", yref="paper", showarrow=False)

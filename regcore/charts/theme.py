@@ -57,6 +57,7 @@ _AXIS = {
     "tickfont": {"size": 12},
     "exponentformat": "B",
     "minexponent": 4,
+    "minorloglabels": "complete",
 }
 _SCENE_AXIS = {
     "gridcolor": GREY,
@@ -70,7 +71,7 @@ TEMPLATE = {
     "layout": {
         "colorway": PALETTE,
         "font": {"family": "Source Sans, system-ui, sans-serif", "size": 13, "color": INK},
-        "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
+        "margin": {"l": 8, "r": 18, "t": 28, "b": 8},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
         "scene": {"xaxis": _SCENE_AXIS, "yaxis": _SCENE_AXIS, "zaxis": _SCENE_AXIS},

@@ -99,9 +99,9 @@ def comparable_coefficients(fit: Fit) -> pd.DataFrame:
                 cells = fit.prepared.cells[power.column]
                 values *= encoding.inputs[power.column].numbers(cells, power.transform) ** power.exponent
             scales[column.label] = spread(fit, values) if column.powers else 1.0
-    return fit.coefficients.loc[list(scales), ["estimate", "ci_low", "ci_high"]].mul(
-        pd.Series(scales), axis=0
-    )
+    table = fit.coefficients.loc[list(scales), ["estimate", "ci_low", "ci_high"]].rename_axis(None)
+    terms = {encoding.columns[at].label: name for name, places in encoding.terms().items() for at in places}
+    return table.mul(pd.Series(scales), axis=0).assign(term=pd.Series(terms))
 
 
 def spread(fit: Fit, values: np.ndarray) -> float:

@@ -31,7 +31,7 @@ def describe(fit: Fit, effect: Effect) -> str:
     change = _move(fit, effect)
     opening = f"Where {conditions}, {change}" if conditions else change[0].upper() + change[1:]
     outcome = _odds(fit, effect) if fit.family == "logistic" else _amount(fit, effect)
-    doubt = " There may be no link at all." if effect.ci_low < 0 < effect.ci_high else ""
+    doubt = " The data leave its direction open." if effect.ci_low < 0 < effect.ci_high else ""
     return f"{opening} goes with {outcome}.{doubt}"
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from pages.parts import session
@@ -62,6 +64,10 @@ def test_choices_outlast_a_bad_file_and_a_look_at_a_sample(app):
     app.upload(FIVE_POINTS).set("selectbox", "target", "x").set("multiselect", "features", ["y"])
     app.upload(b"").upload(FIVE_POINTS).sample("cars").sample("upload")
     assert app.work.spec == Spec("x", ("y",))
+
+
+def test_a_wrongly_guessed_target_becomes_a_feature(app):
+    assert app.upload(FIVE_POINTS).set("selectbox", "target", "x").work.spec == Spec("x", ("y",))
 
 
 def test_no_feature_is_explained(app):
@@ -129,6 +135,37 @@ def test_the_sidebar_follows_a_spec_set_elsewhere(app):
 def test_a_number_of_rows_sets_the_threshold(app):
     opened(app.sample("churn"), fit_tabs="Decisions").set("number_input", "top_rows", 100)
     assert (app.work.fit().fitted >= app.work.threshold).sum() == 100
+
+
+def test_costs_set_the_threshold(app):
+    opened(app.sample("churn"), fit_tabs="Decisions").set("number_input", "miss_cost", 9.0)
+    opened(app, fit_tabs="Decisions").set("button", "cheapest", True)
+    # With chances that come true, flagging pays from 1 / (1 + 9).
+    assert app.work.threshold == pytest.approx(0.1, abs=0.04)
+
+
+def test_decision_figures_say_which_rows_they_come_from(app):
+    def sources():
+        charts = [chart.proto.spec for chart in app.at.get("plotly_chart")[2:]]
+        return [re.search(r"\((\S+) rows\)", spec)[1] for spec in charts]
+
+    fitted_text = opened(app.sample("churn"), fit_tabs="Decisions").text
+    assert sources() == ["fitted"] * 5
+    held_text = opened(app, fit_tabs="Decisions", judge_on="held-out rows").text
+    assert sources() == ["held-out"] * 5
+    assert re.search("Of those.*", held_text)[0] != re.search("Of those.*", fitted_text)[0]
+
+
+def test_an_infinite_value_is_named_and_the_rest_fitted(app):
+    assert equation(app.upload(FIVE_POINTS + "inf,3\n")) == "y = 2.384 + 0.9085 × x"
+    assert "row 7" in app.text
+
+
+def test_a_diverged_fit_shows_its_loss_and_no_coefficients(app):
+    app.work.change(solver=GradientDescent(learning_rate=50))
+    assert "diverged" in app.run().text
+    assert len(app.at.get("plotly_chart")) == 1
+    assert not app.at.main.code
 
 
 def test_clicks_neither_reread_nor_refit(app, monkeypatch):

@@ -1,9 +1,12 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from app import PAGES
+from tests.browser.driver import serve
 
 
 @pytest.fixture
@@ -83,10 +86,26 @@ def test_pasted_cells_are_fitted(visit):
     expect(visitor.main).to_contain_text("score = 2.384 + 0.9085 × hours")
 
 
-def test_a_deep_link_works_as_a_fresh_servers_first_request(visit, fresh_server):
-    for title in reversed(PAGES):
-        visitor = visit(f"{fresh_server.url}/{'' if title == 'Fit' else title.lower()}")
-        expect(visitor.page).to_have_title(f"{title} · regcore")
-        expect(visitor.sidebar).to_contain_text("What to predict")
-        expect(visitor.page.get_by_text("Page not found")).to_have_count(0)
-        visitor.leave()
+def test_an_option_applies_and_its_fold_stays_open(visit):
+    visitor = visit()
+    visitor.click("Transform")
+    visitor.choose("log", "flipper_length_mm")
+    expect(visitor.widget("coefficients")).to_contain_text("log(flipper_length_mm)")
+    visitor.choose("interactions", "flipper_length_mm × species")
+    expect(visitor.widget("coefficients")).to_contain_text("log(flipper_length_mm):species[Gentoo]")
+
+
+@pytest.mark.parametrize("title", PAGES)
+def test_any_page_can_be_a_fresh_servers_first(visit, fresh_server, title):
+    visitor = visit(f"{fresh_server.url}/{'' if title == 'Fit' else title.lower()}")
+    expect(visitor.page).to_have_title(f"{title} · regcore")
+    expect(visitor.sidebar).to_contain_text("What to predict")
+    expect(visitor.page.get_by_text("Page not found")).to_have_count(0)
+
+
+def test_the_command_starts_the_app_from_any_folder(visit, tmp_path):
+    (tmp_path / "streamlit.py").write_text("raise SystemExit('shadowed')")
+    with serve(
+        command=[sys.executable, "-c", "from regcore.launch import main; main()"], cwd=tmp_path
+    ) as server:
+        expect(visit(server.url).widget("coefficients")).to_contain_text("species[Gentoo]")
