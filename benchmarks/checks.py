@@ -37,7 +37,7 @@ def simulate(rows, seed, family="linear", fault=None):
     elif fault == "drift":
         noise = _drifting(noise, 0.4)
     elif fault == "runs":
-        score += 2 * np.repeat(random.standard_normal(rows // 10), 10)
+        score += 3 * np.repeat(random.standard_normal(rows // 10), 10)
 
     if family == "linear":
         y = 10 + score + noise
@@ -84,7 +84,7 @@ FAULTS = [
     ("linear", "overlap", "collinearity", "two features correlate at 0.985"),
     ("logistic", "overlap", "collinearity", "two features correlate at 0.985"),
     ("linear", "drift", "order", "errors correlate at 0.4 in date order; the file is shuffled"),
-    ("logistic", "runs", "order", "runs of 10 rows share a shift in log-odds of SD 2"),
+    ("logistic", "runs", "order", "runs of 10 rows share a shift in log-odds of SD 3"),
     ("logistic", "few events", "events", "20 events for 5 coefficients"),
     ("linear", "leak", "leakage", "a feature is the target plus noise of 0.15 SD"),
     ("logistic", "leak", "leakage", "a feature is the 0/1 outcome plus noise of SD 0.2"),

@@ -16,8 +16,6 @@ def show_selection(rows: Sequence[int], key: str) -> None:
         st.empty()
         return
     work = workspace()
-    chosen = work.table.take(np.flatnonzero(np.isin(work.table.row_numbers, rows)))
-    model_first = list(dict.fromkeys([*columns_used(work.spec), *chosen.frame.columns]))
     with st.container(border=True, key=key):
         with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
             st.markdown(f"**{counted(len(rows), 'row')} selected**")
@@ -27,8 +25,16 @@ def show_selection(rows: Sequence[int], key: str) -> None:
                 icon=":material/block:",
                 on_click=lambda: work.change(leave_out=tuple(sorted({*work.spec.leave_out, *rows}))),
             )
-        st.dataframe(
-            chosen.frame[model_first].set_axis(chosen.row_numbers),
-            column_config={"_index": st.column_config.NumberColumn("Row", format="%d")},
-            height=min(250, 38 + 35 * len(rows)),
-        )
+        show_rows(rows)
+
+
+def show_rows(rows: Sequence[int]) -> None:
+    """The rows with these spreadsheet numbers, the model's columns first."""
+    work = workspace()
+    chosen = work.table.take(np.flatnonzero(np.isin(work.table.row_numbers, rows)))
+    model_first = list(dict.fromkeys([*columns_used(work.spec), *chosen.frame.columns]))
+    st.dataframe(
+        chosen.frame[model_first].set_axis(chosen.row_numbers),
+        column_config={"_index": st.column_config.NumberColumn("Row", format="%d")},
+        height=min(250, 38 + 35 * len(rows)),
+    )

@@ -8,7 +8,7 @@ _EDGE_SAMPLE = 4_999
 
 
 def bins_of(values: np.ndarray, count: int) -> np.ndarray:
-    """Each row's bin, counted from 0 in rising order; `count` is at most 250. Ties share a bin, as do gaps."""
+    """Each row's bin, from 0 in rising order; `count` is at most 250. Ties share a bin, as do gaps."""
     sample = spaced(values, _EDGE_SAMPLE)
     sample = np.sort(sample[~np.isnan(sample)])
     edges = np.unique(sample)

@@ -1,4 +1,4 @@
-"""The classical tests of a regression's assumptions. GVIF, Breusch-Pagan and Durbin-Watson are as R has them."""
+"""Tests of a regression's assumptions. GVIF, Breusch-Pagan and Durbin-Watson are as R has them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -82,7 +82,7 @@ def breusch_pagan(problem: Problem, residuals: np.ndarray) -> tuple[dict[str, fl
 
 
 def levene(sizes: np.ndarray, groups: np.ndarray) -> float:
-    """The p-value for residuals being equally large in every group. `sizes` are theirs, less the mean size."""
+    """The p-value for residuals being equally large in every group, given their sizes less the mean."""
     counts = np.bincount(groups)
     between = (np.bincount(groups, sizes) ** 2 / np.maximum(counts, 1)).sum()
     count = int(np.count_nonzero(counts))

@@ -8,7 +8,7 @@ import pandas as pd
 from regcore.design.editing import form_of
 from regcore.fitting import Fit
 from regcore.notices import counted, listed, quoted
-from regcore.wording import number
+from regcore.wording import number, with_interval
 
 _TURNS = {
     "unclear": "is no longer clear of zero",
@@ -22,12 +22,19 @@ _NAMED = 3
 class Change:
     """`table` has a row per term of either model, those that moved first.
 
-    Its columns are estimate, ci_low and ci_high under "before" and "after", then `note`.
+    Its columns are estimate_before, ci_low_before, ci_high_before, the same three after, and note.
     """
 
     sentence: str
     moved: bool
     table: pd.DataFrame
+
+    def as_text(self) -> pd.DataFrame:
+        texts = {
+            f"{side.title()} (95% interval)": [_text(*row) for row in self.table.filter(like=side).to_numpy()]
+            for side in ("before", "after")
+        }
+        return pd.DataFrame(texts | {"": self.table["note"]}, self.table.index.rename("Term"))
 
 
 def before_and_after(before: Fit, after: Fit) -> Change:
@@ -50,7 +57,7 @@ def before_and_after(before: Fit, after: Fit) -> Change:
         turned = words.where(np.sign(old["estimate"]) != np.sign(new["estimate"]))
     turned = turned[shared].dropna()
     note = np.select([~was & now, was & ~now, reshaped], ["added", "removed", "has a new meaning"], "")
-    table = pd.concat({"before": old, "after": new}, axis=1)
+    table = old.add_suffix("_before").join(new.add_suffix("_after"))
     table["note"] = turned.reindex(terms).fillna(pd.Series(note, terms))
 
     if len(turned):
@@ -78,6 +85,10 @@ def before_and_after(before: Fit, after: Fit) -> Change:
 def _slopes(fit: Fit) -> dict[str, set[str]]:
     """Each coefficient but the intercept, and the columns that it reads."""
     return {c.label: {factor.column for factor in c.factors} for c in fit.prepared.columns if c.factors}
+
+
+def _text(estimate: float, low: float, high: float) -> str:
+    return number(estimate) if np.isnan(low) else "{} ({} to {})".format(*with_interval(estimate, low, high))
 
 
 def _finding(table: pd.DataFrame) -> pd.Series:

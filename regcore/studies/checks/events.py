@@ -36,9 +36,9 @@ def judge(subject: Subject) -> Verdict:
             f"it needs about {enough * slopes:,}."
         )
     elif (separation := fit.estimate.optimum.separation) and not separation.complete:
-        grade = Grade.CAUTION
+        grade, group = Grade.CAUTION, counted(int(separation.rows.sum()), "row")
         sentence = (
-            f"There are {number(count, 9)} {what} in all, but in a group of {counted(len(fit.actual[separation.rows]), 'row')} "
+            f"There are {number(count, 9)} {what} in all, but in a group of {group} "
             "only one outcome occurs, so the size of that group's effect is a guess."
         )
     if each < enough and slopes > 1:
@@ -49,5 +49,5 @@ def judge(subject: Subject) -> Verdict:
         if not problem.penalty:
             strength = slopes / fit.n_used if subject.linear else _LOGISTIC_PRIOR / problem.total_weight
             repairs.append(ridge(strength, "Shrinks the estimates, so that they follow noise less."))
-    table = pd.DataFrame({"count": [count, enough * slopes]}, [what.capitalize()[0] + what[1:], "Needed"])
+    table = pd.DataFrame({"count": [count, enough * slopes]}, [what[0].upper() + what[1:], "Needed"])
     return Verdict("events", grade, sentence, {"per_coefficient": each}, lambda: table, repairs)

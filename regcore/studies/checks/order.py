@@ -108,7 +108,7 @@ def _is_sorted(target: np.ndarray) -> bool:
 
 
 def _repairs(subject: Subject, date: str | None, positions: np.ndarray) -> Iterator[Repair]:
-    """A trend, or a column whose values come in runs: few groups become a feature, and many become clusters."""
+    """A trend, or a column that comes in runs: a few groups become a feature, and many become clusters."""
     fit, spec = subject.fit, subject.fit.spec
     if date is not None and date not in spec.feature_columns:
         reason = "A steady drift over time makes neighbours err alike."

@@ -12,7 +12,7 @@ from regcore.studies.checks.subject import Subject
 from regcore.studies.checks.verdict import ALARM_P, Grade, Repair, Verdict
 from regcore.wording import number
 
-_GROUPS, _LEAST_ROWS = 5, 15
+_GROUPS = 5
 _SPREAD_RATIOS = 1.5, 2.5
 _WIDER = 1.25
 _ROBUST = Repair(
@@ -89,10 +89,10 @@ def _values(subject: Subject, column: str | None) -> np.ndarray:
 
 
 def _ratio(residuals: np.ndarray, bins: np.ndarray) -> float:
-    """The widest spread over the narrowest, among bins that are not tiny."""
+    """The widest spread over the narrowest, passing over a twentieth of the rows at each end."""
     rows, squares = totals_in(bins, np.ones(len(bins)), residuals**2)
-    variances = (squares / rows)[rows >= min(max(_LEAST_ROWS, len(bins) / 100), rows.max())]
-    return float(np.sqrt(variances.max() / max(variances.min(), 1e-6 * variances.max())))
+    low, high = np.quantile(squares / rows, [0.05, 0.95], weights=rows, method="inverted_cdf")
+    return float(np.sqrt(high / max(low, 1e-6 * high)))
 
 
 def _widening(subject: Subject) -> float:

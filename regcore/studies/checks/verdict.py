@@ -9,20 +9,11 @@ from typing import Any
 import pandas as pd
 
 from regcore.design.spec import Spec
+from regcore.studies.checks.texts import FIGURES, TOPICS
+from regcore.wording import number, p_value
 
 # Five checks rest on a test, and clean data should set off any of them less than one time in ten.
 ALARM_P = 0.01
-
-QUESTIONS = {
-    "curvature": ("Curvature", "Does the model miss a bend?"),
-    "spread": ("Uneven spread", "Are the errors about the same size everywhere?"),
-    "normality": ("Shape of the errors", "Are the errors bell-shaped?"),
-    "influence": ("Influential rows", "Do a few rows decide the answer?"),
-    "collinearity": ("Overlapping features", "Can the features' effects be told apart?"),
-    "order": ("Row order", "Are the errors of neighbouring rows unrelated?"),
-    "events": ("Amount of data", "Is there enough data for a model of this size?"),
-    "leakage": ("Giveaway feature", "Does one feature give the target away?"),
-}
 
 
 class Grade(IntEnum):
@@ -55,7 +46,7 @@ class Repair:
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    """key: one of QUESTIONS.
+    """key: one of TOPICS.
     figures: the statistics behind the sentence.
     column: the column that the sentence is about, if any.
     rows: the row numbers that it is about.
@@ -75,11 +66,15 @@ class Verdict:
 
     @property
     def title(self) -> str:
-        return QUESTIONS[self.key][0]
+        return TOPICS[self.key].title
 
     @property
     def question(self) -> str:
-        return QUESTIONS[self.key][1]
+        return TOPICS[self.key].question
+
+    @property
+    def reading(self) -> str:
+        return TOPICS[self.key].reading
 
     @property
     def is_alarm(self) -> bool:
@@ -89,3 +84,11 @@ class Verdict:
     def table(self) -> pd.DataFrame:
         """What the chart shows, worked out on first use. It is empty for a check that was skipped."""
         return self.tabulate()
+
+    def statistics(self) -> pd.DataFrame:
+        """The figures, named and rounded for people."""
+        texts = {
+            FIGURES[name]: p_value(value) if name.endswith("p_value") else number(value)
+            for name, value in self.figures.items()
+        }
+        return pd.DataFrame({"Value": texts})

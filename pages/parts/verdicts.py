@@ -1,0 +1,90 @@
+"""The eight checks, worst first, each opening onto its chart and its repairs."""
+
+import streamlit as st
+
+from pages.parts.repairs import offer, show_last_repair
+from pages.parts.selection import show_rows, show_selection
+from pages.parts.session import workspace
+from pages.parts.show import literal, progress, show_chart, show_notices
+from pages.parts.text_table import show_text_table
+from regcore.charts.checks import bend_chart, check_chart
+from regcore.fitting import Fit
+from regcore.studies.checks import Grade, Verdict, check, summary
+
+_BADGES = {
+    Grade.PROBLEM: ":red-badge[:material/error: Problem]",
+    Grade.CAUTION: ":orange-badge[:material/warning: Caution]",
+    Grade.FINE: ":green-badge[:material/check: Fine]",
+}
+
+
+def show(fit: Fit) -> None:
+    show_last_repair(fit)
+    with progress("Checking…"):
+        verdicts = workspace().derive(fit, "checks", lambda: check(fit))
+    st.subheader(summary(verdicts), anchor=False)
+    show_notices(notice for notice in fit.notices if notice.message.startswith("Left out"))
+    # Another model gets new expanders, so that its worst verdict is the one that starts open.
+    model = f"{hash(fit.spec):x}"
+    with st.container(gap="xsmall"):
+        for verdict in verdicts:
+            if verdict.grade == Grade.SKIPPED:
+                continue
+            label = f"{_BADGES[verdict.grade]} **{verdict.title}.** {literal(verdict.sentence)}"
+            fold = st.container(key=f"check_{verdict.key}").expander(
+                label, verdict is verdicts[0], key=f"open_{verdict.key}_{model}", on_change="rerun"
+            )
+            if fold.open:
+                with fold:
+                    _show_detail(fit, verdict, model)
+    skipped: dict[str, list[str]] = {}
+    for verdict in verdicts:
+        if verdict.grade == Grade.SKIPPED:
+            skipped.setdefault(verdict.sentence, []).append(verdict.title.lower())
+    for reason, titles in skipped.items():
+        st.caption(f"Not checked: {', '.join(titles)}. {literal(reason)}")
+
+
+def _show_detail(fit: Fit, verdict: Verdict, model: str) -> None:
+    work = workspace()
+    left, right = st.columns([5, 3], gap="large")
+    with right:
+        st.markdown(f"**{verdict.question}**")
+        st.caption(verdict.reading)
+        column = _choose_axis(fit, verdict, model) if verdict.key == "curvature" else verdict.column
+        for place, repair in enumerate(verdict.repairs):
+            offer(repair, f"repair_{verdict.key}_{place}", first=verdict.is_alarm and not place)
+        if verdict.figures:
+            with st.expander("Statistics", type="compact"):
+                show_text_table(verdict.statistics(), f"statistics_{verdict.key}")
+    figure = work.derive(
+        fit,
+        ("check chart", verdict.key, column),
+        lambda: check_chart(fit, verdict) if column == verdict.column else bend_chart(fit, column),
+    )
+    rows: list[int] = []
+    if figure:
+        has_rows = any(trace.customdata is not None for trace in figure.data)
+        with left, st.container(key=f"chart_{verdict.key}"):
+            rows = show_chart(
+                figure, f"points_{verdict.key}_{model}", alt=verdict.question, selectable=has_rows
+            )
+            if has_rows:
+                st.caption("Click a point, or select several from the chart's toolbar, to see their rows.")
+    if rows or not verdict.rows:
+        show_selection(rows, f"selection_{verdict.key}")
+    else:
+        show_rows(verdict.rows)
+
+
+def _choose_axis(fit: Fit, verdict: Verdict, model: str) -> str | None:
+    # By place, as a column may have any name.
+    columns = [None, *fit.model.inputs]
+    place = st.selectbox(
+        "Errors along",
+        range(len(columns)),
+        columns.index(verdict.column),
+        format_func=lambda at: columns[at] if at else "The predictions",
+        key=f"along_{model}",
+    )
+    return columns[place]
