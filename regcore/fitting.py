@@ -69,7 +69,7 @@ def fit(
 
 @serial_blas()
 def fit_spec(data: Table | pd.DataFrame, spec: Spec, watch: Watch | None = None) -> "Fit":
-    # pandas copies a column of this shallow copy only if the caller later changes it, so lazy figures stay true.
+    # A shallow copy is free, and keeps the lazy figures true if the caller later changes the frame.
     table = as_table(data.copy(deep=False) if isinstance(data, pd.DataFrame) else data)
     prepared, problem = settle(prepare(table, spec))
     optimum = find_optimum(problem, prepared.encoding)
@@ -87,7 +87,8 @@ class Fit:
     keeps_index: bool = False
 
     def __repr__(self) -> str:
-        return f"{self.family.title()} fit of {self.spec.target_column} on {self.n_used:,} rows\n{self.coefficients}"
+        title = f"{self.family.title()} fit of {self.spec.target_column} on {self.n_used:,} rows"
+        return f"{title}\n{self.coefficients}"
 
     @property
     def family(self) -> FamilyName:

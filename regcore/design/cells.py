@@ -59,7 +59,7 @@ def kind_of(column: pd.Series) -> Kind:
 
 def level_label(value: object) -> str:
     """A category's text. The numbers 3 and 3.0 are one category, "3"."""
-    if isinstance(value, float | np.floating) and value.is_integer() and abs(value) < 1e16:
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e16:
         return str(int(value))
     return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
 
@@ -97,3 +97,13 @@ def read_numbers(column: pd.Series, kind: Kind = "number") -> np.ndarray:
 def as_dates(days: np.ndarray) -> pd.DatetimeIndex:
     """The inverse of reading dates as numbers, to the second."""
     return pd.to_datetime(np.round(np.asarray(days, float) * 86_400), unit="s")
+
+
+def spaced(values: np.ndarray, count: int) -> np.ndarray:
+    """Between `count` and twice as many values from all along the array, or all of a short one."""
+    return values[:: max(1, len(values) // count)]
+
+
+def middle(values: np.ndarray) -> float:
+    """A median that is one of the values, so that subtracting it is usually exact."""
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])

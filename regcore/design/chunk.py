@@ -1,7 +1,7 @@
 """A cache-sized run of the design matrix's rows, and the algebra on it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,8 @@ class Indicators(NamedTuple):
     at: np.ndarray
     values: np.ndarray | None
 
-    def scaled(self, by: np.ndarray | None) -> np.ndarray | None:
+    def scaled(self, by: np.ndarray | None) -> Any:
+        """`by` times the values, where None stands for ones."""
         return by if self.values is None else self.values if by is None else self.values * by
 
     def totals(self, of: np.ndarray | None) -> np.ndarray:

@@ -6,7 +6,7 @@ from math import prod
 
 from msgspec.structs import replace
 
-from regcore.design.encoding import Column, Factor, Input, Level, Power, distinct
+from regcore.design.encoding import Column, Factor, Input, Level, Power, Transform, distinct
 from regcore.design.terms import Category, Interaction, Log, Polynomial, Term
 from regcore.limits import LIMITS
 from regcore.notices import RegcoreError, quoted
@@ -49,7 +49,7 @@ def expand(
 
 
 def centre(
-    columns: Iterable[Column], shifts: Mapping[tuple[str, str], float], products: bool
+    columns: Iterable[Column], shifts: Mapping[tuple[str, Transform], float], products: bool
 ) -> tuple[Column, ...]:
     """Shift each column's variables where that leaves the model unchanged.
 

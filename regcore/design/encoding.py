@@ -135,7 +135,7 @@ class Encoding(Value, frozen=True):
         return dict(zip(distinct(names), map(np.array, positions.values()), strict=True))
 
     def blocks(self) -> dict[tuple[tuple[Power, ...], tuple[str, ...]], list[int]]:
-        """The positions of the columns that share their powers and differ only in their categories' levels."""
+        """The positions of the columns that share their powers and differ only in their levels."""
         blocks: dict[tuple[tuple[Power, ...], tuple[str, ...]], list[int]] = {}
         for position, column in enumerate(self.columns):
             blocks.setdefault((column.powers, tuple(f.column for f in column.levels)), []).append(position)

@@ -95,7 +95,7 @@ class Design:
     def totals_by(
         self, rows: slice | np.ndarray, sets: np.ndarray, count: int, weights: np.ndarray
     ) -> np.ndarray:
-        """Each column's weighted sum over each of `count` sets of these rows, as a matrix with a column per set."""
+        """Each column's weighted sum over each of `count` sets of these rows, one set per column."""
         totals, values = np.zeros((self.width + 1, count)), np.empty(len(sets))
         for product, position in zip(self.dense, self.dense_at, strict=True):
             totals[position] = np.bincount(sets, _multiply(product, rows, values) * weights, count)

@@ -32,7 +32,7 @@ def clearly_independent(gram: np.ndarray, noise: np.ndarray) -> bool:
 def dependencies(
     gram: np.ndarray, design: Design, weights: np.ndarray | None, noise: np.ndarray
 ) -> dict[int, np.ndarray]:
-    """For each redundant column, a vector v with X v = 0 that is 1 there and 0 at the other redundant ones."""
+    """For each redundant column, a vector v with X v = 0 that is 1 there and 0 at the other such."""
     if clearly_independent(gram, noise):
         return {}
     lengths = norms(gram)
@@ -81,7 +81,11 @@ def redundancy_notices(
         by_term.setdefault(columns[index].term, []).append(index)
     for indices in by_term.values():
         involved = np.any([np.abs(found[i]) * lengths > 1e-6 * lengths[i] for i in indices], axis=0)
-        others = [columns[i].label for i in np.flatnonzero(involved) if i not in found and columns[i].factors]
+        others = [
+            columns[i].label
+            for i in np.flatnonzero(involved).tolist()
+            if i not in found and columns[i].factors
+        ]
         names, first = named(columns[i].label for i in indices), columns[indices[0]]
         was, it = ("was", "it") if len(indices) == 1 else ("were", "each")
         if len(others) == 1:

@@ -15,7 +15,7 @@ _YES = ("1", "true", "yes", "y", "t", "ja", "oui", "sí", "si", "sim", "wahr", "
 
 @dataclass(frozen=True)
 class Target:
-    """`values` are on the model's scale: logged for a Log, and 1 for the event and 0 otherwise for classes."""
+    """`values` are on the model's scale: logged for a Log; for classes, 1 for the event and else 0."""
 
     values: np.ndarray
     family: FamilyName

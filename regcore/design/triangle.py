@@ -27,6 +27,10 @@ def inverted(triangle: np.ndarray) -> np.ndarray:
     return lapack.dtrtri(triangle)[0]
 
 
+def triangle_of(matrix: np.ndarray) -> np.ndarray:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def qr_triangle(design: Design, weights: np.ndarray | None, target: np.ndarray | None = None) -> np.ndarray:
     """Householder QR, a few rows at a time. A target becomes one more column."""
 
@@ -34,16 +38,16 @@ def qr_triangle(design: Design, weights: np.ndarray | None, target: np.ndarray |
         block = design.chunk(rows).to_array()
         if target is not None:
             block = np.column_stack([block, target[rows]])
-        return np.linalg.qr(block if weights is None else block * np.sqrt(weights[rows, None]), mode="r")
+        return triangle_of(block if weights is None else block * np.sqrt(weights[rows, None]))
 
     triangle = np.zeros((design.width + (target is not None),) * 2)
     for part in in_parallel(of_rows, design.slices(max(4_096, 8 * design.width))):
-        triangle = np.linalg.qr(np.vstack([triangle, part]), mode="r")
+        triangle = triangle_of(np.vstack([triangle, part]))
     return triangle
 
 
 def inverse_root(gram: np.ndarray, design: Design, weights: Callable[[], np.ndarray]) -> np.ndarray:
-    """R^-1, by Cholesky where that is accurate and else from the rows. Times its transpose it is (X'WX)^-1."""
+    """R^-1, a root of (X'WX)^-1: by Cholesky where that is accurate, and else from the rows."""
     if (triangle := cholesky(gram)) is not None:
         root = inverted(triangle)
         inflation = np.einsum("ij,ij->i", root, root) * np.diag(gram)

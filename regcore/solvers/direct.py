@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from regcore.design.triangle import norms, qr_triangle
+from regcore.design.triangle import norms, qr_triangle, triangle_of
 from regcore.notices import RegcoreError
 from regcore.solvers.problem import Problem
 
@@ -45,5 +45,5 @@ def _reduced(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
     triangle = qr_triangle(problem.design, problem.weights, problem.target - problem.moments.origin[0])
     if problem.penalty:
         pulls = np.diag(np.sqrt(np.append(problem.ridge, 0) * problem.total_weight))
-        triangle = np.linalg.qr(np.vstack([triangle, pulls]), mode="r")
+        triangle = triangle_of(np.vstack([triangle, pulls]))
     return triangle[:-1, :-1], triangle[:-1, -1]

@@ -9,18 +9,20 @@ from regcore.solvers.problem import Point
 
 Evaluate = Callable[[np.ndarray], Point]
 
-_HALVINGS = 50
+_HALVINGS = 40
 _MEMORY = 20
 
 
 def search(evaluate: Evaluate, point: Point, direction: np.ndarray) -> Point | None:
-    """Halve the step until the loss does not rise. Near the optimum rounding alone may raise it a little."""
+    """Halve the step until the loss does not rise."""
     for _ in range(_HALVINGS):
         moved = point.coefficients + direction
         if (moved == point.coefficients).all():
             break
         trial = evaluate(moved)
-        if trial.loss <= point.loss + 1e-13 * abs(point.loss):
+        # Near the optimum the loss is all rounding, while its slopes still tell a good step.
+        flatter = abs(trial.gradient @ direction) <= -0.9 * point.gradient @ direction
+        if trial.loss <= point.loss + (1e-6 if flatter else 1e-13) * abs(point.loss):
             return trial
         direction = direction / 2
     return None

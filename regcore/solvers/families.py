@@ -7,7 +7,7 @@ import numpy as np
 
 class Family(Protocol):
     quadratic: bool
-    """Whether the loss is quadratic, so that X'X and X'y say all about it. Its noise level is then estimated."""
+    """If so, X'X and X'y say all about the loss, and the noise level is estimated."""
     greatest_curvature: float
 
     def mean(self, score: np.ndarray) -> np.ndarray: ...

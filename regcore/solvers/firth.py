@@ -1,6 +1,7 @@
 """Firth's fit, which stays finite under separation: it maximises log L + log det(X'WX) / 2."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -20,8 +21,9 @@ class FirthProblem(Problem):
 
     @classmethod
     def of(cls, problem: Problem) -> "FirthProblem":
-        parts = {field.name: getattr(problem, field.name) for field in fields(Problem)}
-        return cls(**parts | {"design": problem.design.in_memory()})
+        return cls(
+            problem.design.in_memory(), problem.target, problem.weights, problem.family, problem.intercept
+        )
 
     def evaluate(self, coefficients: np.ndarray, hessian: bool = False) -> Point:
         """The Hessian is the likelihood's, which the penalty changes little."""
@@ -51,17 +53,13 @@ class FirthProblem(Problem):
 
 
 def minimise(
-    evaluate: Evaluate,
-    start: np.ndarray,
-    tolerance: float,
-    fixed: np.ndarray | None = None,
-    relative_to: float = np.inf,
-) -> tuple[Point, bool]:
-    """Descend until the loss left to gain is within `tolerance`, leaving `fixed` @ coefficients as at the start.
+    evaluate: Evaluate, start: np.ndarray, enough: Callable[[Point], float], fixed: np.ndarray | None = None
+) -> tuple[Point, float]:
+    """Descend until the loss left to gain is `enough`, or only rounding; return the point and what is left.
 
-    The tolerance grows with the square of the loss above `relative_to`: a vast likelihood ratio needs few digits.
+    `fixed` @ coefficients stays as it is at the start.
     """
-    point = evaluate(start)
+    point, left = evaluate(start), np.inf
     for _ in range(_ROUNDS):
         if not np.isfinite(point.loss):
             break
@@ -71,11 +69,11 @@ def minimise(
             inverse = inverse - along @ np.linalg.solve(fixed @ along, along.T)
         direction, first = QuasiNewton(inverse), point
         for point in islice(descend(evaluate, first, direction), _STEPS_PER_ROUND):
-            if abs(point.gradient @ direction(point)) <= tolerance * max(1, point.loss - relative_to) ** 2:
-                return point, True
-        if point is first:
+            if (left := abs(point.gradient @ direction(point))) <= enough(point):
+                return point, left
+        if first.loss - point.loss <= 1e-12 * abs(first.loss):
             break
-    return point, False
+    return point, left
 
 
 def inverse_information(point: Point) -> np.ndarray:

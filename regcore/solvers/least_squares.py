@@ -75,9 +75,8 @@ def _error_test(problem: Problem, root: np.ndarray, to_original: np.ndarray) -> 
         error = _EPSILON * (4 * sensitivity * size + np.abs(to_original) @ np.abs(working))
         estimate = np.abs(to_original @ working)
         standard_error = np.linalg.norm(mapped, axis=1) * np.sqrt(residual_squares / (rows - width))
-        # Noise leaves some estimates near zero, with no digits worth having. Far nearer is no chance.
-        by_chance = estimate > standard_error * 0.01 / width
-        return bool((error <= _ERROR_ALLOWED * np.maximum(estimate, 10 * standard_error * by_chance)).all())
+        # The error is overstated some thirty times. Use that slack where noise leaves an estimate near zero.
+        return bool((error <= _ERROR_ALLOWED * np.clip(10 * standard_error, estimate, 30 * estimate)).all())
 
     return accurate
 

@@ -1,13 +1,11 @@
 """The default for everything but plain least squares: Newton's method, from a good start."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 import numpy as np
 
-from regcore.design.spec import Ridge
 from regcore.design.triangle import cholesky, inverted
 from regcore.solvers.coordinate import QuadraticModel
 from regcore.solvers.directions import QuasiNewton, descend
@@ -64,11 +62,8 @@ def _warm_start(problem: Problem, size: Callable[[np.ndarray, Point], float]) ->
 
     This only shortens the way: exact Newton steps on all rows finish the fit.
     """
-    assert problem.pilot is not None
-    # A slight ridge keeps the pilot finite where its few rows happen to be separated.
-    pilot = replace(problem.pilot, penalty=Ridge(0.01 / problem.pilot.design.rows))
-    vars(pilot)["moments"] = problem.pilot.moments
-    step = np.zeros(0)
+    pilot, step = problem.pilot, np.zeros(0)
+    assert pilot is not None
     points = descend(partial(pilot.evaluate, hessian=True), pilot.null_coefficients, lambda _: step)
     for point in islice(points, _PILOT_STEPS):
         step = newton_direction(pilot, point)
@@ -76,8 +71,8 @@ def _warm_start(problem: Problem, size: Callable[[np.ndarray, Point], float]) ->
             break
     assert point.hessian is not None
     direction = QuasiNewton(np.linalg.inv(point.hessian))
-    previous = np.inf
-    for point in islice(descend(problem.evaluate, point.coefficients + step, direction), _CHEAP_STEPS):
+    start, previous = point.coefficients + step, np.inf
+    for point in islice(descend(problem.evaluate, start, direction), _CHEAP_STEPS):
         step = direction(point)
         current = size(step, point)
         if current * min(1, current / previous) <= _SETTLED / 3 and previous < np.inf:

@@ -1,6 +1,6 @@
-"""The exact answer to a problem: what solver="auto" returns, and what every other solver is scored against."""
+"""The exact answer: what solver="auto" returns, and what every other solver is scored against."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
 
@@ -11,7 +11,7 @@ from regcore.solvers.firth import FirthProblem, minimise
 from regcore.solvers.least_squares import least_squares
 from regcore.solvers.newton import newton_optimum
 from regcore.solvers.problem import Point, Problem
-from regcore.solvers.separation import Separation
+from regcore.solvers.separation import Separation, responsible
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +66,15 @@ def find_optimum(problem: Problem, encoding: Encoding) -> Optimum:
         return Optimum(problem, point, original, to_original, perf_counter() - began, known_root=root)
     result, separation = newton_optimum(problem), None
     if isinstance(result, Separation):
-        problem, separation = FirthProblem.of(problem), result
-        result = minimise(problem.evaluate, problem.null_coefficients, 1e-19 / problem.total_weight)
-    point, reached = result
-    if problem.penalty or separation:
-        point = problem.evaluate(point.coefficients, hessian=True)
+        problem = FirthProblem.of(problem)
+        separation = replace(result, culprits=responsible(result, problem, encoding))
+        point, left = minimise(
+            problem.evaluate, problem.null_coefficients, lambda _: 1e-18 / problem.total_weight
+        )
+        reached = left * problem.total_weight < 1e-8
+    else:
+        point, reached = result
+        if not problem.pilot:  # the derivatives are from just before the last tiny step
+            point = problem.evaluate(point.coefficients, hessian=True)
     original = to_original @ point.coefficients
     return Optimum(problem, point, original, to_original, perf_counter() - began, reached, separation)

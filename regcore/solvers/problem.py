@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from regcore.design.cells import middle, spaced
 from regcore.design.chunk import Chunk
 from regcore.design.matrix import Design
-from regcore.design.prepare import middle, spaced
-from regcore.design.spec import Penalty
+from regcore.design.spec import Penalty, Ridge
 from regcore.design.triangle import inverse_root
 from regcore.solvers.families import Family
 
@@ -172,7 +172,10 @@ class Problem:
 
     @cached_property
     def pilot(self) -> "Problem | None":
-        """A random part of a large problem, with enough rows of rare classes and levels, weighted to match."""
+        """A random part of a large problem, with enough of each rare class and level, weighted to match.
+
+        A slight ridge keeps its fit finite where its few rows happen to be separated.
+        """
         rows = self.design.rows
         wanted = max(_PILOT_ROWS, _PILOT_ROWS_PER_COLUMN * len(self.design.dense))
         if self.family.quadratic or self.penalty or rows < 3 * wanted:
@@ -184,6 +187,7 @@ class Problem:
             np.maximum(chance, (_PILOT_ROWS_PER_LEVEL / counts).take(group.codes), out=chance)
         positions = np.flatnonzero(np.random.default_rng(0).random(rows, np.float32) < chance)
         part = self.take(positions)
+        weights = part.weighted(1 / np.minimum(chance[positions], 1))
         return replace(
-            part, design=part.design.in_memory(), weights=part.weighted(1 / np.minimum(chance[positions], 1))
+            part, design=part.design.in_memory(), weights=weights, penalty=Ridge(0.01 / len(positions))
         )

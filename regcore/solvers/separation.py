@@ -4,7 +4,7 @@ Newton's method finds it at no cost to other fits. Its steps stop shrinking and 
 and the rows then confirm it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,10 +18,14 @@ _MOVED, _UNMOVED = 1e-2, 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Separation:
-    """Along `direction` the `rows` (a mask) become certain of their true class, and the rest stay as they are."""
+    """Along `direction` the `rows` (a mask) become certain of their class, and the rest stay as they are.
+
+    culprits: the names of what separates them, each with the positions of its columns.
+    """
 
     direction: np.ndarray
     rows: np.ndarray
+    culprits: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def complete(self) -> bool:
@@ -45,14 +49,16 @@ def find_separation(problem: Problem, coefficients: np.ndarray, step: np.ndarray
     return Separation(direction, moved) if (side * design.times(direction))[moved].min() > _UNMOVED else None
 
 
-def responsible(separation: Separation, problem: Problem, encoding: Encoding) -> list[str]:
+def responsible(separation: Separation, problem: Problem, encoding: Encoding) -> dict[str, np.ndarray]:
     """The fewest terms, or for a few separated rows the very coefficients, that do the separating."""
     direction, positions = separation.direction, np.arange(problem.design.width)
     sizes = np.abs(direction) * problem.spreads
     if not separation.complete:
         # The step itself moves separated rows by 1 or more; what moves far less is rounding or a bystander.
         involved = np.flatnonzero(sizes > 1e-6 * sizes[problem.intercept :].max())
-        return [encoding.columns[index].label for index in involved if encoding.columns[index].factors]
+        return {
+            encoding.columns[at].label: positions[[at]] for at in involved if encoding.columns[at].factors
+        }
     events = problem.target > 0
 
     def separates(columns: np.ndarray) -> bool:
@@ -60,9 +66,9 @@ def responsible(separation: Separation, problem: Problem, encoding: Encoding) ->
         return bool(score[events].min() >= score[~events].max() and score.max() > score.min())
 
     terms = sorted(encoding.terms().items(), key=lambda term: -sizes[term[1]].sum())
-    if alone := [name for name, columns in terms if separates(columns)]:
+    if alone := {name: columns for name, columns in terms if separates(columns)}:
         return alone
     for count in range(2, len(terms)):
         if separates(np.concatenate([columns for _, columns in terms[:count]])):
-            return [name for name, _ in terms[:count]]
-    return [name for name, _ in terms]
+            return dict(terms[:count])
+    return dict(terms)

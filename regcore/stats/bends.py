@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from regcore.design.cells import spaced
 from regcore.design.chunk import Chunk
-from regcore.design.prepare import spaced
 from regcore.stats.diagnostics import precisions, whitener
 from regcore.stats.distributions import joint_test
 from regcore.stats.estimate import Estimate

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regcore.design.prepare import spaced
+from regcore.design.cells import spaced
 
 _EDGE_SAMPLE = 4_999
 

@@ -36,7 +36,7 @@ def coefficient_table(prepared: Prepared, estimate: Estimate, covariance: Covari
                 values + margin,
             )
     table = np.full((len(prepared.columns), len(_COLUMNS)), np.nan)
-    table[[index not in prepared.dropped for index in range(len(table))]] = figures
+    table[prepared.kept_columns] = figures
     return pd.DataFrame(table, pd.Index([column.label for column in prepared.columns], name="term"), _COLUMNS)
 
 

@@ -12,22 +12,58 @@ from regcore.stats.distributions import critical_value, two_sided_p
 
 # Above this many rows, those whose score hardly moves along a profile are summed up as one quadratic.
 _ROWS_KEPT_WHOLE, _HARDLY_MOVES = 2_000, 0.02
+_CERTAIN_SCORE, _RATIO_FROM_NEAR_ROWS = 500, 30
+_CELLS_PROFILED = 60_000
 _ATTEMPTS = 60
 _LOSS_TOLERANCE, _ROOT_TOLERANCE = 1e-7, 1e-2
 
 
+def profiled_columns(optimum: Optimum) -> np.ndarray:
+    """All of them, unless one feature gives a large file's outcome away: the rest are then slow and moot."""
+    separation, design = optimum.separation, optimum.problem.design
+    assert separation is not None
+    if (
+        separation.complete
+        and _without_certain_rows(optimum).problem.design.rows * design.width > _CELLS_PROFILED
+    ):
+        return np.concatenate(list(separation.culprits.values()))
+    return np.arange(design.width)
+
+
 def profile_table(optimum: Optimum) -> np.ndarray:
     """Each coefficient's signed root of the likelihood ratio, its p-value, and its interval's ends."""
-    table = []
-    for estimate, weights in zip(optimum.coefficients, optimum.to_original, strict=True):
-        profile = _Profile(optimum, weights[None])
-        root = np.sign(estimate) * np.sqrt(profile.ratio_at_zero())
-        table.append([root, two_sided_p(root, np.inf), profile.bound(-1), profile.bound(1)])
-    return np.array(table)
+    table, near = np.full((len(optimum.coefficients), 4), np.nan), _without_certain_rows(optimum)
+    for index in profiled_columns(optimum):
+        fixed = optimum.to_original[[index]]
+        profile = _Profile(near, fixed)
+        if (ratio := profile.ratio_at_zero()) > _RATIO_FROM_NEAR_ROWS and near is not optimum:
+            ratio = _Profile(optimum, fixed).ratio_at_zero()
+        root = np.sign(optimum.coefficients[index]) * np.sqrt(ratio)
+        table[index] = root, two_sided_p(root, np.inf), profile.bound(-1), profile.bound(1)
+    return table
+
+
+def _without_certain_rows(optimum: Optimum) -> Optimum:
+    """Rows far from a sharp boundary add nothing to the likelihood while that boundary stands."""
+    problem = optimum.problem
+    distance = np.abs(problem.design.times(optimum.point.coefficients))
+    if len(distance) <= _ROWS_KEPT_WHOLE:
+        return optimum
+    near = np.flatnonzero(
+        distance <= max(_CERTAIN_SCORE, np.partition(distance, _ROWS_KEPT_WHOLE)[_ROWS_KEPT_WHOLE])
+    )
+    if len(near) > len(distance) / 2:
+        return optimum
+    part = problem.take(near)
+    return replace(
+        optimum, problem=part, point=part.evaluate(optimum.point.coefficients), known_root=optimum.root
+    )
 
 
 def likelihood_ratio(optimum: Optimum, columns: np.ndarray) -> float:
     """Twice the penalised log-likelihood lost by holding these working coefficients at zero."""
+    if not np.isin(columns, profiled_columns(optimum)).any():
+        return np.nan
     return _Profile(optimum, np.eye(len(optimum.coefficients))[columns]).ratio_at_zero()
 
 
@@ -43,7 +79,11 @@ class _Profile:
         self._least = self._evaluate(self._centre).loss
 
     def _least_from(self, start: np.ndarray) -> tuple[Point, float]:
-        point, _ = minimise(self._evaluate, start, _LOSS_TOLERANCE, self._fixed, relative_to=self._least)
+        def enough(point: Point) -> float:
+            """A vast likelihood ratio needs few decimals."""
+            return _LOSS_TOLERANCE * max(1, point.loss - self._least)
+
+        point, _ = minimise(self._evaluate, start, enough, self._fixed)
         return point, max(2 * (point.loss - self._least), 0)
 
     def ratio_at_zero(self) -> float:
@@ -100,6 +140,6 @@ def _loss_near(optimum: Optimum, directions: np.ndarray) -> Evaluate:
         if background is not None:
             loss += (pull + background @ away / 2) @ away
             gradient += pull + background @ away
-        return Point(coefficients, loss, gradient, point.hessian * total)  # type: ignore[operator]
+        return Point(coefficients, loss, gradient, np.multiply(point.hessian, total))  # type: ignore[arg-type]
 
     return evaluate

@@ -7,9 +7,9 @@ import numpy as np
 from regcore.design.prepare import Prepared
 from regcore.notices import Notice, Severity, counted, named
 from regcore.solvers.catalog import SOLVERS
-from regcore.solvers.separation import responsible
 from regcore.solvers.solution import Status
 from regcore.stats.estimate import Estimate
+from regcore.stats.profile import profiled_columns
 
 _FEW_CLUSTERS = 20
 _OUTCOMES = {
@@ -24,16 +24,19 @@ _OUTCOMES = {
 def remarks(prepared: Prepared, estimate: Estimate, row_numbers: np.ndarray) -> Iterator[Notice]:
     problem, solution, optimum = estimate.problem, estimate.solution, estimate.optimum
     if separation := optimum.separation:
-        names, rows = responsible(separation, problem, prepared.encoding), row_numbers[separation.rows]
+        names, rows = separation.culprits, row_numbers[separation.rows]
         kind, extent = (
             ("complete", "every row")
             if separation.complete
             else ("quasi-complete", counted(len(rows), "row"))
         )
+        verb = "predicts" if len(names) == 1 else "together predict"
+        every = len(profiled_columns(optimum)) == problem.design.width
         yield Notice(
-            f"{named(names)} {'predicts' if len(names) == 1 else 'together predict'} the outcome perfectly in "
+            f"{named(names)} {verb} the outcome perfectly in "
             f"{extent} ({kind} separation), so ordinary logistic regression has no finite answer. "
-            "This is Firth's fit, with profile-likelihood intervals and p-values.",
+            "This is Firth's fit, with profile-likelihood intervals and p-values"
+            + ("." if every else f" for {named(names)} alone. Leave that out to judge the other features."),
             Severity.SERIOUS if separation.complete else Severity.NOTABLE,
             rows=() if separation.complete else rows,
         )
@@ -58,10 +61,10 @@ def remarks(prepared: Prepared, estimate: Estimate, row_numbers: np.ndarray) -> 
             f"The {problem.penalty.name} shrinks the coefficients, so they have no p-values or intervals."
         )
     elif problem.family.quadratic and optimum.point.loss <= 1e-24 * problem.null_loss:
-        message = "The features give the target exactly, so errors and p-values mean nothing. Is it a formula of them?"
+        message = "The features give the target exactly, like a formula, so errors and p-values mean nothing."
         yield Notice(message, Severity.NOTABLE)
     if not problem.intercept and problem.family.quadratic:
-        message = "Without an intercept R² is the uncentred one, measured against zero and not the mean, so it looks higher."
+        message = "Without an intercept, R² is uncentred (against zero, not the mean), so it looks higher."
         yield Notice(message, Severity.NOTABLE)
     if prepared.clusters is not None and (count := prepared.clusters.max() + 1) < _FEW_CLUSTERS:
         yield Notice(f"With only {count} clusters the standard errors may be too small.", Severity.NOTABLE)

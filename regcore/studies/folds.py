@@ -8,10 +8,10 @@ from functools import cached_property, reduce
 import numpy as np
 from msgspec import structs
 
-from regcore.design.cells import Categories
+from regcore.design.cells import Categories, middle, spaced
 from regcore.design.columns import expand
 from regcore.design.encoding import Column, Encoding, Input, Level, take
-from regcore.design.prepare import Prepared, middle, spaced
+from regcore.design.prepare import Prepared
 from regcore.design.redundancy import clearly_independent, rounding_noise
 from regcore.design.terms import columns_of
 from regcore.notices import RegcoreError, counted

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from regcore.design.cells import spaced
 from regcore.design.editing import form_of, with_form
-from regcore.design.prepare import spaced
 from regcore.explain.curves import row_values
 from regcore.limits import LIMITS
 from regcore.notices import named, quoted

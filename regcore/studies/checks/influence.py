@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from regcore.design.prepare import spaced
+from regcore.design.cells import spaced
 from regcore.explain.curves import row_values, value_text
 from regcore.notices import in_rows, quoted
 from regcore.stats.deletion import Deletion, Deletions, case_weights

@@ -1,0 +1,78 @@
+"""What the fitted rows teach about each feature column: its levels, its median, or that it is an ID."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from regcore.design.cells import Categories, Kind, level_label, middle, spaced
+from regcore.design.encoding import MISSING_LEVEL, Input
+from regcore.design.spec import Spec
+from regcore.notices import Notice, RegcoreError, Severity, in_rows, named, quoted
+from regcore.tables.table import is_label
+
+_ROWS_FOR_TYPICAL = 20_000
+
+
+def labels_set_aside(cells: Mapping[str, Any], asked_for: Mapping[str, object]) -> Iterator[Notice]:
+    for name, values in cells.items():
+        if isinstance(values, Categories) and name not in asked_for:
+            rows = int(np.count_nonzero(values.codes >= 0))
+            if 2 * len(values.labels) > rows and is_label(distinct := len(values.counts()), rows):
+                yield Notice(
+                    f"{quoted(name)} was set aside: with {distinct:,} different values in {rows:,} rows "
+                    "it names rows, like an ID, and cannot explain them.",
+                    Severity.NOTABLE,
+                    name,
+                )
+
+
+def learn_input(name: str, kind: Kind, cells: Any, baseline: object, spec: Spec) -> Input:
+    if kind != "category":
+        if spec.missing == "drop":
+            return Input(kind)
+        if not len(present := cells[~np.isnan(cells)]):
+            raise RegcoreError(
+                f"{quoted(name)} is empty, so there is no median to fill it with. Leave it out."
+            )
+        return Input(kind, fill=float(np.median(present)))
+    levels = list(cells.counts())
+    if spec.missing == "fill" and (cells.codes < 0).any() and MISSING_LEVEL not in levels:
+        levels.append(MISSING_LEVEL)
+    if baseline is not None:
+        if (first := level_label(baseline)) not in levels:
+            raise RegcoreError(
+                f"{quoted(name)} is never {quoted(first)} in the rows used, so that cannot be its baseline. "
+                f"Choose from {named(levels)}."
+            )
+        levels.insert(0, levels.pop(levels.index(first)))
+    return Input(kind, tuple(levels))
+
+
+def input_notices(
+    inputs: Mapping[str, Input], cells: Mapping[str, Any], flagged: list[str], row_numbers: np.ndarray
+) -> Iterator[Notice]:
+    for name, learnt in inputs.items():
+        if name in flagged:
+            rows = row_numbers[np.isnan(cells[name])]
+            message = f"{quoted(name)} is missing in {in_rows(rows)}: filled with its median, and flagged."
+            yield Notice(message, Severity.MINOR, name, rows)
+        elif MISSING_LEVEL in learnt.levels and len(rows := row_numbers[cells[name].codes < 0]):
+            message = f"{quoted(name)} is missing in {in_rows(rows)}: counted as a category of its own."
+            yield Notice(message, Severity.MINOR, name, rows)
+        if len(learnt.levels) == 1:
+            message = f"{quoted(name)} is constant: it is {quoted(learnt.levels[0])} in every row used."
+            yield Notice(message, Severity.NOTABLE, name)
+        if learnt.kind == "date":
+            yield Notice(f"{quoted(name)} is a time trend: its effect is per day.", Severity.MINOR, name)
+
+
+def described(learnt: Input, cells: Any) -> Input:
+    """The input with its typical value and its range."""
+    if learnt.kind == "category":
+        codes = learnt.codes(Categories(spaced(cells.codes, _ROWS_FOR_TYPICAL), cells.labels))
+        return replace(learnt, typical=learnt.levels[np.bincount(codes).argmax()])
+    values = learnt.numbers(cells, "value")
+    typical = middle(spaced(values, _ROWS_FOR_TYPICAL))
+    return replace(learnt, typical=typical, low=float(values.min()), high=float(values.max()))
