@@ -83,7 +83,8 @@ def _plane(fit: Fit) -> list[int]:
 
 def _actual(fit: Fit) -> list[int]:
     rows = show_fit_chart(fit, "actual_chart", fitted.actual_chart, alt="Actual against predicted values")
-    st.caption("The nearer the line, the better the prediction.")
+    logged = " The axes are in logs, and predictions are medians." if fit.model.log_target else ""
+    st.caption(f"The nearer the line, the better the prediction.{logged}")
     return rows
 
 

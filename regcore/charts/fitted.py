@@ -92,7 +92,7 @@ def plane_chart(fit: Fit, first: str, second: str) -> go.Figure:
 def actual_chart(fit: Fit) -> go.Figure:
     """Actual against predicted, around the line where they are equal."""
     target = fit.spec.target_column
-    scale = {"type": "log", "nticks": 4} if curves.has_log_target(fit) else {}
+    scale = {"type": "log", "nticks": 4} if fit.model.log_target else {}
     figure = new_figure(x=f"Predicted {target}", y=f"Actual {target}", xaxis=scale, yaxis=scale)
     predicted = curves.in_units(fit, fit.fitted)
     add_points(

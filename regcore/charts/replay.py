@@ -10,7 +10,7 @@ from regcore.charts.effects import outcome_axis, outcome_title
 from regcore.charts.points import Groups, Rows, add_points
 from regcore.charts.race import Clock, Gauge, lanes
 from regcore.charts.theme import BLUE, GREY, GUIDE, faded, new_figure
-from regcore.explain.curves import class_names, has_log_target
+from regcore.explain.curves import class_names
 from regcore.studies.race import padded
 from regcore.studies.replay import Replay, adjusted_target
 from regcore.wording import percent
@@ -28,7 +28,7 @@ def line_replay(replay: Replay, column: str) -> go.Figure:
     places, values = axis.grid(_CURVE_POINTS)
     best, curves = replay.curves(column, values)
     seen = np.concatenate([best, [target.min(), target.max()], *(frames[0] for frames in curves.values())])
-    if has_log_target(fit):
+    if fit.model.log_target:
         low, high = padded(np.log10([best.min(), best.max(), target.min(), target.max()]))
         up, limits = {"type": "log", "range": [low, high]}, (10 ** (low - 20), 10 ** (high + 20))
     else:

@@ -11,7 +11,6 @@ import pandas as pd
 
 from regcore.design.cells import Categories, as_dates, level_label
 from regcore.design.encoding import Encoding
-from regcore.design.terms import Log
 from regcore.fitting import Fit
 from regcore.solvers.families import FAMILIES
 from regcore.wording import number
@@ -20,13 +19,9 @@ _CURVE_POINTS = 80
 _MOST_CASES = 8
 
 
-def has_log_target(fit: Fit) -> bool:
-    return isinstance(fit.spec.target, Log)
-
-
 def in_units(fit: Fit, values: np.ndarray) -> np.ndarray:
     """Undo the log of the target, if it has one."""
-    return np.exp(values) if has_log_target(fit) else values
+    return np.exp(values) if fit.model.log_target else values
 
 
 def class_names(fit: Fit) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """What a change in one feature does to the prediction, whatever logs, powers and interactions it is in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from math import floor, log10, nan
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from regcore.design.encoding import Encoding
-from regcore.explain.curves import as_cells, cases, landmarks, part_with, partners, typical_values
+from regcore.explain.curves import as_cells, cases, landmarks, part_with, partners, row_values, typical_values
 from regcore.fitting import Fit
 from regcore.solvers.families import FAMILIES
 from regcore.stats.distributions import critical_value
@@ -46,9 +47,12 @@ def effects_of(fit: Fit, column: str) -> list[Effect]:
     typical = typical_values(fit)
     others = partners(fit, column)
     held = {name: typical[name] for name in others}
+    occurs = _occurrence(fit, [column, *others])
     effects = []
     for given in [held | {others[0]: case} for case in cases(fit, others[0])] if others else [{}]:
         for start, end in pairs:
+            if not (occurs(given | {column: start}) and occurs(given | {column: end})):
+                continue
             rows = (
                 part.design(as_cells(fit, given | {column: [start, end]}, 2), 2).chunk(slice(None)).to_array()
             )
@@ -108,6 +112,16 @@ def spread(fit: Fit, values: np.ndarray) -> float:
     """The standard deviation over the rows used."""
     weights = fit.weights
     return float(np.sqrt(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights)))
+
+
+def _occurrence(fit: Fit, columns: list[str]) -> Callable[[dict[str, Any]], bool]:
+    """Tells whether any row has a case's mix of categories. Of other mixes the data can say nothing."""
+    levels = {name: fit.model.inputs[name].levels for name in columns if fit.model.inputs[name].levels}
+    if len(levels) < 2:
+        return lambda case: True
+    seen = pd.DataFrame({name: row_values(fit, name) for name in levels}).drop_duplicates()
+    mixes = set(seen.itertuples(index=False, name=None))
+    return lambda case: tuple(levels[name].index(case[name]) for name in levels) in mixes
 
 
 def _moves(fit: Fit, column: str, part: Encoding) -> tuple[Move, float | None, list[tuple[Any, Any]]]:

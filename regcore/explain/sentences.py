@@ -2,7 +2,7 @@
 
 from math import exp, expm1, isfinite
 
-from regcore.explain.curves import has_log_target, value_text
+from regcore.explain.curves import value_text
 from regcore.explain.effects import PERIODS, Effect, average_points, effects_of
 from regcore.fitting import Fit
 from regcore.notices import counted, quoted
@@ -17,7 +17,7 @@ def describe_effects(fit: Fit, column: str) -> list[str]:
     """What goes with a change in one feature, with the other features equal."""
     effects = [effect for effect in effects_of(fit, column) if effect.estimate != 0]
     if not effects:
-        return [f"{quoted(column)} plays no part in this model."]
+        return [f"{quoted(column)} shows no effect of its own in this model."]
     if len(effects) <= _MOST_SENTENCES:
         return [describe(fit, effect) for effect in effects]
     effects.sort(key=lambda effect: -effect.estimate)
@@ -54,7 +54,7 @@ def _value(fit: Fit, column: str, value: object) -> str:
 
 def _amount(fit: Fit, effect: Effect) -> str:
     values, unit, what = [effect.estimate, effect.ci_low, effect.ci_high], "", quoted(fit.spec.target_column)
-    if has_log_target(fit):
+    if fit.model.log_target:
         values, unit = [100 * expm1(_bounded(value)) for value in values], "%"
     elif fit.event is not None:
         values, unit = [100 * value for value in values], " points"

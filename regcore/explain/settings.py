@@ -36,7 +36,7 @@ def settings_of(fit: Fit, threshold: float) -> dict[str, str]:
         "Target": label(spec.target),
         "Event": fit.event,
         "Threshold": percent(threshold) if fit.family == "logistic" else None,
-        "Features": ", ".join(map(_term, spec.features)) or "None",
+        "Features": ", ".join(map(_term, spec.features)),
         "Baselines": ", ".join(baselines),
         "Intercept": "Yes" if spec.intercept else "No",
         "Rows with a missing feature": MISSING[spec.missing],

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regcore.design.terms import label
-from regcore.explain.curves import class_names, has_log_target, typical_values, value_text
+from regcore.explain.curves import class_names, typical_values, value_text
 from regcore.explain.effects import spread
 from regcore.fitting import Fit
 from regcore.notices import counted, listed, quoted
@@ -131,7 +131,7 @@ def _decimal(value: float) -> str:
 
 
 def _miss(fit: Fit, error: float) -> str:
-    if has_log_target(fit) and isfinite(error) and error < 100:
+    if fit.model.log_target and isfinite(error) and error < 100:
         return percent(float(np.expm1(error)))
     # What is left of an exact fit is rounding.
     return number(0 if error < 1e-12 * abs(fit.actual[0]) else error)

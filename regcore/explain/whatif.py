@@ -11,6 +11,7 @@ from regcore.design.encoding import Input
 from regcore.model import Model
 
 
+@np.errstate(all="ignore")
 def contributions(model: Model, case: Mapping[str, Any]) -> pd.DataFrame:
     """The steps from the typical case to this one, the largest first. The case must have a prediction.
 
@@ -27,8 +28,7 @@ def contributions(model: Model, case: Mapping[str, Any]) -> pd.DataFrame:
         + [case[name]]
         for at, name in enumerate(names)
     }
-    with np.errstate(all="ignore"):
-        scores = model.encoding.design(model.cells(pd.DataFrame(rows)), len(names) + 2).times(model.working)
+    scores = model.encoding.design(model.cells(pd.DataFrame(rows)), len(names) + 2).times(model.working)
     alone = scores[1:-1] - scores[0]
     order = np.argsort(-np.abs(alone), kind="stable")
     inputs: list[str | None] = [names[at] for at in order]

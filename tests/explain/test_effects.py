@@ -83,6 +83,13 @@ def test_percentage_points_average_over_every_row(column):
         assert f"{np.exp(peer.params[column]):.2f} times the odds" in describe_effects(fit, column)[0]
 
 
+def test_nothing_is_said_of_a_mix_of_categories_that_never_occurs():
+    frame = HOUSES.frame.query("not (district == 'Harbour' and garage == 'yes')")
+    spec = Spec("price", ("garage", "district", Interaction("garage", "district")))
+    effects = effects_of(fit_spec(frame, spec), "garage")
+    assert [dict(effect.given)["district"] for effect in effects] == ["Centre", "Hillside", "Outskirts"]
+
+
 def test_dates_read_in_days_or_years():
     day = pd.date_range("2015-01-01", periods=200, freq="10D")
     frame = pd.DataFrame({"day": day, "sales": 20 * np.arange(200) + np.resize([40, -40, -40, 40], 200)})
