@@ -1,4 +1,4 @@
-"""The Download menu. A file is built only when its button is clicked."""
+"""The Download dialog. A file is built only when its button is clicked."""
 
 from collections.abc import Callable
 from pathlib import PurePath
@@ -21,19 +21,17 @@ _KINDS = {
 }
 
 
-def download_menu() -> None:
-    menu = st.popover(
-        "Download", icon=":material/download:", key="download", on_change="rerun", width="stretch"
-    )
-    if menu.open:
-        with menu, refusals():
-            _offer_files()
+def download_button() -> None:
+    if st.button("Download", icon=":material/download:", key="download", width="stretch"):
+        _offer_files()
 
 
 def offer_model(model: Model, key: str) -> None:
     _offer("Model file", "Opens on the Predict page or in Python.", model.to_json, "model.json", key)
 
 
+@st.dialog("Download", width="medium")
+@refusals()
 def _offer_files() -> None:
     # The files are built on another thread, which cannot see the session.
     fit, source, threshold = current_fit(), workspace().source, min(workspace().threshold, 1.0)
@@ -69,15 +67,15 @@ def _offer_files() -> None:
 def _offer(label: str, meaning: str, build: Callable[[], str | bytes], name: str, key: str = "") -> None:
     kind = PurePath(name).suffix[1:]
     icon, mime = _KINDS[kind]
-    with st.container(gap=None):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
-            f"**{label}**",
+            label,
             build,
             name,
             mime,
             key=key or f"download_{kind}",
             on_click="ignore",
-            type="tertiary",
+            width=180,
             icon=f":material/{icon}:",
         )
-        st.caption(meaning)
+        st.markdown(meaning, width="stretch")

@@ -15,6 +15,11 @@ from regcore.notices import RegcoreError, counted, quoted
 from regcore.samples import Sample
 from regcore.wording import number
 
+_COPY_IN_VIEW = """<style>
+.st-key-link [data-testid="stCode"] div:has(button) { opacity: 1; visibility: visible; transform: none }
+.st-key-link code { word-break: break-all; font-size: 0.8rem }
+</style>"""
+
 
 def share_button() -> None:
     if st.button("Share", icon=":material/share:", key="share", width="stretch"):
@@ -110,4 +115,5 @@ def _show_link(parameter: str, token: str) -> None:
     context = get_script_run_ctx()
     here = context.context_info.url if context and context.context_info else ""
     with st.container(key="link"):
-        st.code(f"{here}?{parameter}={token}", language=None)
+        st.code(f"{here}?{parameter}={token}", language=None, wrap_lines=True, height=96)
+        st.html(_COPY_IN_VIEW)

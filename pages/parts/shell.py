@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.parts.address import read_address, write_address
-from pages.parts.downloads import download_menu
+from pages.parts.downloads import download_button
 from pages.parts.landing import show_landing, show_news
 from pages.parts.sharing import share_button
 from pages.parts.show import refusals
@@ -25,7 +25,7 @@ def run(page: st.Page) -> None:
         show_sidebar()
         with st.container(horizontal=True, wrap=False, gap="xsmall", key="take_away"):
             share_button()
-            download_menu()
+            download_button()
     show_news()
     with refusals():
         page.run()

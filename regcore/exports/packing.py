@@ -12,6 +12,7 @@ from regcore.notices import RegcoreError
 VERSION = 1
 _MOST_UNPACKED = 256 << 10
 _DEEPEST = 16
+_LARGEST_WHOLE = 2**53 - 1  # that a browser's number box can hold
 # A mail program may take the full stop or bracket after a link for part of it.
 _TOKEN = re.compile(r"(\d{1,4})\.([\w-]+)[.,;:!?)\]>]*", re.ASCII)
 
@@ -61,6 +62,8 @@ def _is_excessive(json: bytes) -> bool:
     except RecursionError:
         return True
     for _ in range(_DEEPEST):
+        if any(isinstance(part, int) and abs(part) > _LARGEST_WHOLE for part in level):
+            return True
         holders = (part for part in level if isinstance(part, dict | list))
         level = [inner for part in holders for inner in (part.values() if isinstance(part, dict) else part)]
     return bool(level)
