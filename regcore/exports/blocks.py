@@ -11,7 +11,7 @@ from regcore.explain.summary import KeyFigure
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-Tone = Literal["plain", "lead", "aside", "formula", "good", "notable", "serious"]
+Tone = Literal["plain", "lead", "aside", "formula", "good", "notable", "caution", "serious"]
 
 
 @dataclass(frozen=True)

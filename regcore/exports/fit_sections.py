@@ -1,43 +1,62 @@
 """The report's account of the model, from the sentences, tables and charts of the Fit page."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
 import pandas as pd
 
 from regcore.charts import fitted
+from regcore.charts.classification import confusion_chart, roc_chart
 from regcore.charts.effects import effect_chart, ranking_chart
+from regcore.charts.loss import loss_chart
 from regcore.explain import tables
-from regcore.explain.curves import partners
+from regcore.explain.curves import class_names, partners
 from regcore.explain.sentences import describe_effects
-from regcore.explain.summary import headline, held_at, key_figures, scale_name
+from regcore.explain.summary import (
+    describe_decisions,
+    describe_descent,
+    headline,
+    held_at,
+    key_figures,
+    scale_name,
+)
 from regcore.exports.blocks import Block, Bullets, Chart, Figures, Text, TextTable, Tone
 from regcore.fitting import Fit
 from regcore.notices import Notice, Severity
+from regcore.stats.classification import confusion, curves, sweep
 
 _FEATURES_IN_WORDS = 12
 _FEATURES_DRAWN = 3
 _TONES: dict[Severity, Tone] = {Severity.SERIOUS: "serious", Severity.NOTABLE: "notable"}
 
 
-def summary_blocks(fit: Fit, threshold: float, told_later: Collection[Notice]) -> Iterator[Block]:
+def summary_blocks(
+    fit: Fit, threshold: float, ranking: pd.Series, told_later: Collection[Notice]
+) -> Iterator[Block]:
     yield Text(headline(fit, threshold), "lead")
     yield Figures(key_figures(fit, threshold))
-    notices = list(dict.fromkeys(fit.notices))
-    for notice in notices:
-        if notice.severity in _TONES:
-            yield Text(str(notice), _TONES[notice.severity])
-    yield from _main_charts(fit, threshold)
-    minor = [str(each) for each in notices if each.severity not in _TONES and each not in told_later]
-    if minor:
-        yield Bullets(minor)
+    yield from notice_blocks(
+        each for each in fit.notices if each.severity in _TONES or each not in told_later
+    )
+    yield from _main_charts(fit, threshold, ranking)
 
 
-def _main_charts(fit: Fit, threshold: float) -> Iterator[Chart]:
+def divergence_blocks(fit: Fit) -> Iterator[Block]:
+    yield Text(headline(fit), "lead")
+    yield from notice_blocks(fit.notices)
+    yield Chart("Loss curve", partial(loss_chart, fit.solution.trace, "Loss"), describe_descent(fit))
+
+
+def notice_blocks(notices: Iterable[Notice]) -> Iterator[Text]:
+    for notice in dict.fromkeys(notices):
+        yield Text(str(notice), _TONES.get(notice.severity, "aside"))
+
+
+def _main_charts(fit: Fit, threshold: float, ranking: pd.Series) -> Iterator[Chart]:
     if fit.family == "logistic":
         inputs = fit.model.inputs
-        if len(inputs) > 1:
-            pair = sorted(inputs, key=lambda column: bool(inputs[column].levels))[:2]
+        if len(ranking) > 1:
+            pair = sorted(ranking.index, key=lambda column: bool(inputs[column].levels))[:2]
             boundary = partial(fitted.boundary_chart, fit, pair[0], pair[1], threshold)
             yield Chart("Decision boundary", boundary, held_at(fit, pair))
         yield Chart("S-curve", partial(fitted.s_curve_chart, fit, threshold))
@@ -54,15 +73,22 @@ def word_blocks(fit: Fit, ranking: pd.Series) -> Iterator[Block]:
         return
     described = ranking.index[:_FEATURES_IN_WORDS]
     yield Bullets([sentence for column in described for sentence in describe_effects(fit, column)])
+    yield Text(caveat(len(ranking)), "aside")
     if len(described) < len(ranking):
         yield Text(f"These are the {len(described)} of {len(ranking):,} features that matter most.", "aside")
-    if len(ranking) > 1:
+    if len(ranking) > 2:
         yield Chart(
             "What matters most", partial(ranking_chart, ranking, f"Typical swing in {scale_name(fit)}")
         )
+    if len(ranking) > 1:
         for column in ranking.index[:_FEATURES_DRAWN]:
             held = held_at(fit, (column, *partners(fit, column)[:1]))
             yield Chart(column, partial(effect_chart, fit, column), held)
+
+
+def caveat(features: int) -> str:
+    alike = "Each compares rows that are alike in the other features. " if features > 1 else ""
+    return f"{alike}These are associations in this data, and need not be causes."
 
 
 def coefficient_blocks(fit: Fit) -> Iterator[Block]:
@@ -71,3 +97,13 @@ def coefficient_blocks(fit: Fit) -> Iterator[Block]:
     yield TextTable(tables.figure_table(fit), "The model as a whole")
     if not (tests := tables.term_table(fit)).empty:
         yield TextTable(tests, "Each feature as a whole")
+
+
+def decision_blocks(fit: Fit, threshold: float) -> Iterator[Block]:
+    now, source = confusion(fit.actual, fit.fitted, threshold, fit.weights), "fitted rows"
+    yield Text(describe_decisions(fit, now, threshold, source), "lead")
+    yield Chart("Confusion matrix", partial(confusion_chart, now, class_names(fit), source))
+    yield Chart(
+        f"ROC curve, AUC {fit.metrics['auc']:.3f}",
+        lambda: roc_chart(curves(sweep(fit.actual, fit.fitted, fit.weights)), now, source),
+    )

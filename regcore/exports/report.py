@@ -5,6 +5,7 @@ from datetime import date
 from functools import cache
 from importlib.resources import files
 from itertools import groupby
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
@@ -13,23 +14,46 @@ from regcore.exports.blocks import Block, Chart, TextTable
 from regcore.exports.sections import sections
 from regcore.fitting import Fit
 from regcore.notices import quoted
+from regcore.studies.race import Race
+from regcore.studies.validation import Validation
+
+_ROW_NAME = " · %{text}"
 
 
-def to_html(fit: Fit, *, title: str | None = None, source: str | None = None, threshold: float = 0.5) -> str:
+def to_html(
+    fit: Fit,
+    *,
+    title: str | None = None,
+    source: str | None = None,
+    threshold: float = 0.5,
+    validation: Validation | None = None,
+    race: Race | None = None,
+) -> str:
     """A report that opens offline, with live charts. Those hold data points. Save it as UTF-8.
 
     source: what to call the data, such as its file's name.
+    validation, race: results of regcore.validate and regcore.race on this model, which each add a section.
     """
-    parts = sections(fit, threshold=threshold)
+    parts = sections(fit, threshold=threshold, validation=validation, race=race)
     return _template().render(
         title=title or f"What goes with {quoted(fit.spec.target_column)}",
         byline=[each for each in (source, describe_model(fit), date.today().isoformat()) if each],
         sections=[
             (part.title, [(kind, list(run)) for kind, run in groupby(part.blocks, _kind)]) for part in parts
         ],
-        figure_of=lambda chart: json.loads(chart.build().to_json()),
+        figure_of=_figure,
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     )
+
+
+def _figure(chart: Chart) -> dict[str, Any]:
+    """On screen a point tells its row's name. That comes from outside the model, so it does not travel."""
+    figure = json.loads(chart.build().to_json())
+    for trace in figure["data"]:
+        if _ROW_NAME in trace.get("hovertemplate", "") and "customdata" in trace:
+            trace["hovertemplate"] = trace["hovertemplate"].replace(_ROW_NAME, "")
+            del trace["text"]
+    return figure
 
 
 def _kind(block: Block) -> str:

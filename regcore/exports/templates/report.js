@@ -1,4 +1,3 @@
-const charts = [...document.querySelectorAll(".chart")];
 const config = {
   responsive: true,
   displaylogo: false,
@@ -6,17 +5,17 @@ const config = {
   toImageButtonOptions: { scale: 2 },
 };
 
-for (const chart of charts) {
-  const { data, layout } = JSON.parse(chart.nextElementSibling.textContent);
-  chart.style.height = `${layout.height}px`;
-  delete layout.height;
-  Plotly.newPlot(chart, data, layout, config);
+function draw(onPaper) {
+  document.body.classList.toggle("paper", onPaper);
+  for (const chart of document.querySelectorAll(".chart")) {
+    const { data, layout } = JSON.parse(chart.nextElementSibling.textContent);
+    chart.style.height = `${layout.height}px`;
+    delete layout.height;
+    Plotly.newPlot(chart, data, layout, config);
+  }
 }
 
-// Printing waits for no resize, so the charts take the paper's width here, whatever the window's.
-function fitTo(paper) {
-  document.body.classList.toggle("paper", paper);
-  for (const chart of charts) Plotly.relayout(chart, { autosize: true });
-}
-addEventListener("beforeprint", () => fitTo(true));
-addEventListener("afterprint", () => fitTo(false));
+draw(false);
+// Printing waits for no resize, so the charts are drawn anew at the paper's width, whatever the window's.
+addEventListener("beforeprint", () => draw(true));
+addEventListener("afterprint", () => draw(false));

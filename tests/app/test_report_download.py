@@ -1,0 +1,30 @@
+from html import unescape
+
+import pytest
+
+from pages.parts.lineup import lineup
+from pages.parts.report import report_builder
+from regcore.studies.runs import Run
+from regcore.studies.splits import Split
+
+
+def build(app, monkeypatch):
+    monkeypatch.setattr("pages.parts.splitting.workspace", lambda: app.work)
+    return unescape(report_builder(app.work, app.work.fit())())
+
+
+def test_the_report_has_the_visitors_split_and_the_runs_already_timed(app, monkeypatch):
+    lineup(app.work).runs = (Run("My QR", "qr"), Run("My Newton", "newton"))
+    app.work.page_state["split"] = Split(folds=7)
+    app.go("solvers")
+    monkeypatch.setattr("pages.parts.report.timed", lambda *_, **__: pytest.fail("A run was timed again"))
+    html = build(app, monkeypatch)
+    assert "My QR" in html
+    assert "7 random folds" in html
+
+
+def test_a_split_that_is_refused_still_leaves_a_report(app, monkeypatch):
+    app.upload("site,x,y\nA,1,2\nA,2,5\nA,4,7\nA,6,8\nA,8,9\n").work.page_state["split"] = Split(group="site")
+    html = build(app, monkeypatch)
+    assert "y = 2.384 + 0.9085 × x" in html
+    assert "On new rows" not in html
