@@ -2,13 +2,9 @@
 
 from functools import partial
 
-import streamlit as st
-
 from pages.parts import comparison, validation, verdicts
-from pages.parts.show import current_fit, lazy_tabs, literal
-from regcore.explain.summary import describe_model
+from pages.parts.show import current_fit, lazy_tabs
 
 fit = current_fit()
-st.caption(literal(describe_model(fit)))
 tabs = {"Can I trust it?": verdicts.show, "On new rows": validation.show, "Compare models": comparison.show}
 lazy_tabs({title: partial(body, fit) for title, body in tabs.items()}, key="checks_tabs")

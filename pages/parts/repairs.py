@@ -91,6 +91,7 @@ def _apply(step: Step) -> None:
         work.fit(step.after)
         history.steps.append(step)
         work.spec = history.seen = step.after
+        st.toast("Applied. What changed is at the top of the page.", icon=":material/build:")
 
 
 def _undo() -> None:

@@ -8,6 +8,7 @@ from pages.parts.session import workspace
 from pages.parts.show import literal, progress, show_chart, show_notices
 from pages.parts.text_table import show_text_table
 from regcore.charts.checks import bend_chart, check_chart
+from regcore.explain.summary import describe_model
 from regcore.fitting import Fit
 from regcore.studies.checks import Grade, Verdict, check, summary
 
@@ -22,8 +23,9 @@ def show(fit: Fit) -> None:
     show_last_repair(fit)
     with progress("Checking…"):
         verdicts = workspace().derive(fit, "checks", lambda: check(fit))
+    st.caption(literal(describe_model(fit)))
     st.subheader(summary(verdicts), anchor=False)
-    show_notices(notice for notice in fit.notices if notice.message.startswith("Left out"))
+    show_notices(fit.prepared.notices)
     # Another model gets new expanders, so that its worst verdict is the one that starts open.
     model = f"{hash(fit.spec):x}"
     with st.container(gap="xsmall"):

@@ -25,7 +25,7 @@ def bends(estimate: Estimate, variables: Sequence[np.ndarray]) -> pd.DataFrame:
     weights, residuals = precisions(estimate), problem.target - estimate.fitted
     slopes = problem.weighted(residuals)
     # A logistic model's noise is known, and its weights count rows.
-    noise = slopes**2 if problem.family.quadratic else None
+    noise = slopes**2 / estimate.dispersion if problem.family.quadratic else None
 
     def sums(chunk: Chunk) -> tuple:
         wide, rows = _extended(chunk, ramps), chunk.rows
@@ -37,15 +37,15 @@ def bends(estimate: Estimate, variables: Sequence[np.ndarray]) -> pd.DataFrame:
     root = whitener(gram[:width, :width])
     # The ramps, less all that the model's own columns can already do.
     beyond = np.vstack([-root @ (root.T @ gram[:width, width:]), np.eye(len(ramps))])
-    gradient, information, meat = gradient @ beyond, beyond.T @ gram @ beyond, beyond.T @ meat @ beyond
+    gradient, information, meat = gradient @ beyond, gram[width:] @ beyond, meat @ beyond
     scale = estimate.deviance if problem.family.quadratic else weights.sum()
     found = []
     for start in range(0, len(ramps), 2):
         pair = slice(start, start + 2)
         basis = whitener(information[pair, pair], 1e3 * np.diag(gram)[width:][pair])
         gain = gradient[pair] @ basis
-        statistic = gain @ np.linalg.pinv(basis.T @ meat[pair, pair] @ basis) @ gain if len(gain) else 0
-        p_value = joint_test(statistic, len(gain), np.inf)[1] if len(gain) else np.nan
+        statistic = gain @ np.linalg.pinv(basis.T @ beyond[:, pair].T @ meat[:, pair] @ basis) @ gain
+        p_value = joint_test(statistic / estimate.dispersion, len(gain), np.inf)[1] if len(gain) else np.nan
         found.append((np.sqrt(gain @ gain / scale), p_value))
     return pd.DataFrame(found, columns=["size", "p_value"])
 

@@ -70,16 +70,26 @@ def before_and_after(before: Fit, after: Fit) -> Change:
         sentence = "The conclusion holds: the same effects are clear, in the same directions."
     else:
         sentence = "Every estimate keeps its sign."
+    moves = ((new["estimate"] - old["estimate"]).abs() / (old["ci_high"] - old["ci_low"]) * 2).where(shared)
     if before.spec.target != after.spec.target:
         sentence += " The estimates are in new units, so compare signs and not sizes."
-    elif with_intervals and shared.any():
-        margins = ((new["estimate"] - old["estimate"]).abs() / (old["ci_high"] - old["ci_low"]) * 2)[shared]
-        if margins.max() > 1:
-            term = margins.idxmax()
+        moves[:] = 0
+    else:
+        if moves.max() > 1:
+            term = moves.idxmax()
             sizes = f"from {number(old['estimate'][term])} to {number(new['estimate'][term])}"
             sentence += f" The estimate for {quoted(term)} went {sizes}, outside its old interval."
-    first = np.argsort(np.where(terms.isin(turned.index), 0, np.where(note != "", 1, 2)), kind="stable")
+        sentence += _fit_moved(before, after)
+    first = np.lexsort([-moves.fillna(0), (was == now) & ~reshaped, ~terms.isin(turned.index)])
     return Change(sentence, bool(len(turned)), table.iloc[first])
+
+
+def _fit_moved(before: Fit, after: Fit) -> str:
+    name, figure = ("R²", "r_squared") if after.family == "linear" else ("AUC", "auc")
+    old, new = (f"{fit.metrics[figure]:.2f}" for fit in (before, after))
+    score = "" if old == new else f" {name} on the fitted rows went from {old} to {new}."
+    rows = f" The model now uses {counted(after.n_used, 'row')}, not {before.n_used:,}."
+    return score + rows * (before.n_used != after.n_used)
 
 
 def _slopes(fit: Fit) -> dict[str, set[str]]:

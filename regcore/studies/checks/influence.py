@@ -21,6 +21,7 @@ _QUIETER = 0.9  # the residual standard deviation without the rows, as a share o
 _WILD = 5.0  # a studentized residual
 _FAR = 3.0  # widths of a feature's middle 90%, beyond its ends
 _STRAY = 2.0  # widths of all the other values, beyond their ends
+_HIGH_LEVERAGE = 0.1  # from here on, an error that chance allows can move an estimate far
 _CANDIDATES = 30
 _MOST_ROWS, _MOST_SHARE = 2_000, 0.05
 
@@ -110,8 +111,9 @@ def _suspects(subject: Subject, table: pd.DataFrame, cooks: np.ndarray) -> Itera
     reach = np.nan_to_num(studentized * np.sqrt(table["leverage"] / (1 - table["leverage"])).to_numpy())
     reach = np.maximum(reach, np.sqrt(cooks * parameters))
     able = np.flatnonzero(reach >= _SHIFTS[0])
+    contenders = max(len(able), np.count_nonzero(table["leverage"] > _HIGH_LEVERAGE))
     for row in able[np.argsort(-reach[able])[:_CANDIDATES]]:
-        yield np.array([row]), ALARM_P / len(able)
+        yield np.array([row]), ALARM_P / contenders
     sets = [np.flatnonzero(studentized > _WILD)]
     for values in subject.numbers.values():
         low, high = np.quantile(spaced(values, 5_000), [0.05, 0.95])

@@ -21,7 +21,7 @@ _EXACT = 0.9999
 # Among this many features, it is odd for a strong one to be worth more than all the rest together.
 _MANY, _STRONG = 8, 0.8
 _LEAST_ROWS, _LEAST_CASES = 20, 10
-_MOST_BINS = 40
+_LEAST_BINS, _MOST_BINS = 6, 40
 _ASK = "would it be known before the outcome?"
 
 
@@ -32,7 +32,11 @@ def judge(subject: Subject) -> Verdict:
     if not subject.inputs or (fit.n_used < _LEAST_ROWS if linear else rarer < _LEAST_CASES):
         return Verdict("leakage", Grade.SKIPPED, "There is too little data to tell.")
     target = fit.actual - linear * np.average(fit.actual, weights=fit.weights)
-    alone = pd.Series({name: _binned_skill(subject, name, target) for name in subject.inputs}, dtype=float)
+    # An AUC has no adjustment for fitting noise, so its bins hold more rows.
+    bins = int(np.clip(fit.n_used / 15 if linear else rarer / 50, _LEAST_BINS, _MOST_BINS))
+    alone = pd.Series(
+        {name: _binned_skill(subject, name, target, bins) for name in subject.inputs}, dtype=float
+    )
     column = str(alone.idxmax())
     alone[column] = best = np.fmax(alone[column], _smooth_skill(subject, column, target))
     whole, measure = _skill(fit), "R²" if linear else "AUC"
@@ -76,13 +80,13 @@ def _explained(fit: Fit) -> float:
     return fit.metrics["r_squared" if fit.family == "linear" else "pseudo_r_squared"]
 
 
-def _binned_skill(subject: Subject, column: str, target: np.ndarray) -> float:
+def _binned_skill(subject: Subject, column: str, target: np.ndarray, count: int) -> float:
     """The adjusted R-squared, or the AUC, of the target's mean in each bin: any shape of effect shows."""
     fit, weights = subject.fit, subject.weights
     if subject.inputs[column].levels:
         bins = row_values(fit, column)
     else:
-        bins = bins_of(fit.prepared.cells[column], int(np.clip(fit.n_used // 15, 2, _MOST_BINS)))
+        bins = bins_of(fit.prepared.cells[column], count)
     weighted = fit.estimate.problem.weighted(target)
     totals, sums = totals_in(bins, weights, weighted)
     if not subject.linear:
@@ -100,4 +104,4 @@ def _smooth_skill(subject: Subject, column: str, target: np.ndarray) -> float:
     if not subject.linear:
         return 0.5 + abs(auc(target, values, weights) - 0.5)
     (xx, xy), (_, yy) = np.cov(values, target, aweights=weights, ddof=0)
-    return float(xy**2 / (xx * yy))
+    return float(xy / xx * xy / yy)

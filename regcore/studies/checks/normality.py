@@ -1,6 +1,5 @@
 """Are the errors bell-shaped?"""
 
-import numpy as np
 import pandas as pd
 
 from regcore.notices import quoted
@@ -18,11 +17,11 @@ def judge(subject: Subject) -> Verdict:
         return Verdict("normality", Grade.SKIPPED, "A logistic model does not assume bell-shaped errors.")
     if subject.obstacle:
         return Verdict("normality", Grade.SKIPPED, subject.obstacle)
-    fit, shape = subject.fit, shape_of(subject.residuals)
+    fit, shape = subject.fit, shape_of(subject.standardized)
     figures, skewed = shape._asdict(), abs(shape.skewness) >= _SKEWED
 
     def table() -> pd.DataFrame:
-        observed = subject.residuals / np.sqrt(fit.estimate.dispersion / subject.weights.mean())
+        observed = subject.standardized
         return pd.DataFrame({"expected": normal_scores(observed), "observed": observed}, copy=False)
 
     if not (shape.p_value < ALARM_P and (skewed or not _TWO_HUMPS < shape.kurtosis < _HEAVY)):

@@ -29,7 +29,7 @@ def judge(subject: Subject) -> Verdict:
         return Verdict("order", Grade.SKIPPED, subject.obstacle)
     if not subject.linear and fit.weights is not None:
         return Verdict("order", Grade.SKIPPED, "Rows that count many cases have no order to check.")
-    figures = {"durbin_watson": durbin_watson(subject.residuals)}
+    figures = {"durbin_watson": durbin_watson(subject.standardized)}
     orders = {column: rows for column, rows in _orders(fit) if not _is_sorted(fit.actual[rows])}
     if not orders:
         sentence = f"The rows are sorted by {quoted(fit.spec.target_column)}, so their order says nothing."
@@ -39,7 +39,7 @@ def judge(subject: Subject) -> Verdict:
     for column, rows in orders.items():
         # Clustered errors already allow for neighbours within a cluster.
         pairs = slice(None) if clusters is None else np.diff(clusters[rows]) != 0
-        correlation, p_value = np.nan_to_num(neighbour_correlation(subject.residuals[rows], pairs), nan=1)
+        correlation, p_value = np.nan_to_num(neighbour_correlation(subject.standardized[rows], pairs), nan=1)
         grade = Grade.of(abs(correlation), *_CORRELATIONS[fit.family], p_value * len(orders))
         found.append((grade, abs(correlation), correlation, min(p_value * len(orders), 1), column))
     grade, _, correlation, p_value, column = max(found, key=lambda each: each[:2])

@@ -27,7 +27,7 @@ def judge(subject: Subject) -> Verdict:
         return Verdict("spread", Grade.SKIPPED, "A logistic model does not assume an even spread.")
     if subject.obstacle:
         return Verdict("spread", Grade.SKIPPED, subject.obstacle)
-    fit, residuals = subject.fit, subject.residuals
+    fit, residuals = subject.fit, subject.standardized
     test, predicted = breusch_pagan(fit.estimate.problem, residuals)
     scaled = residuals / np.sqrt(np.maximum(1 - fit.estimate.leverage, 1e-8))
     sizes = np.abs(scaled)

@@ -1,12 +1,13 @@
 """The fit under examination, and what several checks need of it."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from regcore.design.editing import form_of
-from regcore.design.spec import Spec
+from regcore.design.spec import Penalty, Spec
 from regcore.design.terms import Log
 from regcore.fitting import Fit, fit_spec
 from regcore.notices import RegcoreError, quoted
@@ -56,6 +57,11 @@ class Subject:
         return plain * np.sqrt(self.weights / self.weights.mean())
 
     @cached_property
+    def standardized(self) -> np.ndarray:
+        """The residuals with a typical size of 1, so that no unit can overflow their powers."""
+        return self.residuals / np.sqrt(self.residuals @ self.residuals / self.fit.n_used)
+
+    @cached_property
     def numbers(self) -> dict[str, np.ndarray]:
         """The features that hold numbers or dates, logged where the model logs them."""
         spec, cells = self.fit.spec, self.fit.prepared.cells
@@ -101,15 +107,16 @@ class Subject:
         target = self.fit.spec.target
         if not self.linear or isinstance(target, Log) or self.fit.actual.min() <= 0:
             return []
+        changes: dict[str, Any] = {"target": Log(target)}
+        if (penalty := self.fit.spec.penalty) and penalty.l1_ratio:
+            # A lasso's strength is in the target's units, so it is converted along with them.
+            lasso = penalty.l1_ratio * np.log(self.fit.actual).std() / self.fit.actual.std()
+            both = lasso + (1 - penalty.l1_ratio)
+            changes["penalty"] = Penalty(
+                float(f"{penalty.strength * both:.3g}"), float(f"{lasso / both:.3g}")
+            )
         reason = "Effects become percentages, and large values stop dominating the fit."
-        repair = Repair(f"Take the log of {quoted(target)}", reason, {"target": Log(target)})
-        if self.fit.spec.penalty is None:
-            return [repair] if self.gain(repair) > 0 else []
-        # A lasso's strength is in the target's units, so it is converted along with them.
-        penalty, scale = self.fit.spec.penalty, np.log(self.fit.actual).std() / self.fit.actual.std()
-        lasso, ridge = penalty.strength * penalty.l1_ratio * scale, penalty.strength * (1 - penalty.l1_ratio)
-        converted = type(penalty)(float(f"{lasso + ridge:.3g}"), float(f"{lasso / (lasso + ridge):.3g}"))
-        repair = Repair(repair.label, reason, {"target": Log(target), "penalty": converted})
+        repair = Repair(f"Take the log of {quoted(target)}", reason, changes)
         return [repair] if self.gain(repair) > 0 else []
 
     @cached_property
