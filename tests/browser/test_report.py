@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -51,7 +53,8 @@ def test_the_report_opens_offline_with_live_charts_and_prints_at_the_papers_widt
 
     wide = page.evaluate(WIDTHS)
     page.set_viewport_size({"width": 360, "height": 700})
-    page.wait_for_function(f"{WIDTHS}.every(width => width < 360)")
+    for chart in page.locator(".chart").all():
+        expect(chart.locator(".main-svg").first).to_have_attribute("width", re.compile(r"^2\d\d$"))
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.evaluate(f"addEventListener('beforeprint', () => window.printed = {WIDTHS})")
     assert page.pdf().startswith(b"%PDF")

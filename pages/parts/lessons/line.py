@@ -16,7 +16,7 @@ def show() -> None:
         "Which line fits five points best?",
         "An error is how far a point lies above or below the line. Added up, errors cancel, so even a poor "
         "line can score zero. Their squares cannot cancel. **Move the line to make the squares small.**",
-        r"\hat y = a + b\,x \qquad \text{minimise} \sum (y - \hat y)^2",
+        r"\begin{gathered} \hat y = a + b\,x \\ \text{minimise} \sum (y - \hat y)^2 \end{gathered}",
     )
     with st.container(horizontal=True, gap="large", vertical_alignment="center"):
         slope = slider("Slope, b", -0.5, 2.0, 0.0, 0.01, "line_slope")

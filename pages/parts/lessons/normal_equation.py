@@ -21,7 +21,7 @@ def show() -> None:
         "Why walk, when you can solve?",
         "At the bottom of the squared error, the slope is zero in every direction. That gives one linear "
         "equation for each coefficient, and solving them together lands on the answer: no rate, no steps.",
-        r"X^\top X\,\theta = X^\top y \qquad \theta = (X^\top X)^{-1} X^\top y",
+        r"\begin{aligned} X^\top X\,\theta &= X^\top y \\ \theta &= (X^\top X)^{-1} X^\top y \end{aligned}",
     )
     duplicate = st.toggle("Add a second copy of the area column", key="duplicate", persist_state="session")
     worked = solve_houses(duplicate)
