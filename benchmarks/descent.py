@@ -51,7 +51,7 @@ def best_time(work, *arguments):
 
 def main():
     print(
-        f"| {STEPS:,} full-batch steps on {ROWS:,} x {FEATURES} | regcore | Textbook loop | Faster by | Target |"
+        f"| {STEPS:,} full-batch steps on {ROWS:,} x {FEATURES} | regcore | Textbook | Faster by | Target |"
     )
     print("|---|---|---|---|---|")
     for family, target in TARGETS.items():

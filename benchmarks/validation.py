@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LassoCV, LinearRegression, LogisticRegression, LogisticRegressionCV
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from threadpoolctl import threadpool_limits
 
 import regcore
 
@@ -77,6 +78,8 @@ def main(sizes: Sequence[int] = (1_000, 100_000, 1_000_000)) -> None:
     for rows in sizes:
         for job, ours, peer, theirs in jobs(rows):
             own, other = seconds(ours), seconds(theirs)
+            with threadpool_limits(1):  # on few or busy cores, one thread is often the peer's faster setting
+                other = min(other, seconds(theirs))
             print(
                 f"| {job} | {rows:,} | {own:.3g} s | {other:.3g} s | {peer} | {other / own:.1f} |", flush=True
             )

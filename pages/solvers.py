@@ -11,11 +11,13 @@ from pages.parts.race_views import show_coefficients, show_contours, show_replay
 from pages.parts.run_editor import show_editor
 from pages.parts.session import workspace
 from pages.parts.show import current_fit, lazy_tabs, literal
-from regcore.explain.summary import describe_model
+from regcore.notices import counted, quoted
 
 work, fit = workspace(), current_fit()
 
-st.caption(literal(describe_model(fit)))
+problem = f"{fit.family} regression of {quoted(fit.spec.target_column)}"
+size = f"{counted(fit.n_used, 'row')}, {counted(fit.design.width, 'coefficient')}"
+st.caption(literal(f"Every run solves the same {problem} ({size}) and is scored against the exact answer"))
 choose_preset(work, fit)
 # Progress comes and goes inside one container, so that the rest of the page keeps its place.
 with st.container(gap=None):

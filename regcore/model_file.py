@@ -18,7 +18,7 @@ from regcore.notices import RegcoreError, quoted
 FORMAT, VERSION = "regcore model", 1
 FLOATS = np.dtype("<f8")
 _MOST_FACTORS = 32
-_DAYS = -719_162, 2_932_897  # the years 1 to 9999, counted from 1970
+_DAYS = -719_162, 2_932_896.999_99  # the years 1 to 9999, counted from 1970
 
 
 class Intervals(Value, frozen=True):
@@ -104,13 +104,14 @@ def _need(holds: object, fault: str) -> None:
 
 def _check(file: ModelFile) -> None:
     inputs, width = file.encoding.inputs, len(file.encoding.columns)
-    _need(0 < len(inputs) <= LIMITS.max_columns, f"it must have 1 to {LIMITS.max_columns:,} inputs")
+    _need(0 < len(inputs) <= LIMITS.max_coefficients, "it has no inputs, or too many")
     _need(0 < width <= LIMITS.max_coefficients, f"it must have 1 to {LIMITS.max_coefficients:,} coefficients")
     _need(len(file.coefficients) == width, "it needs one coefficient for each column")
     logistic = file.family == "logistic"
     _need(
         (file.event is not None) == (file.other is not None) == logistic, "its classes do not suit its family"
     )
+    _need(not logistic or file.event != file.other, "its classes are the same")
     _need(not (logistic and file.log_target), "a logistic model has no log target")
     for name, learnt in inputs.items():
         _need(_is_sound(learnt), f"the input {quoted(name)} is not described in full")

@@ -17,11 +17,12 @@ from regcore.exports.packing import damaged
 from regcore.limits import LIMITS
 from regcore.notices import Notice, RegcoreError, Severity, counted, named, quoted
 from regcore.samples import SAMPLES, Sample
+from regcore.studies.splits import Split
 from regcore.tables.options import ReadOptions
 from regcore.tables.profile import profile
 
 _ARRIVAL = "arrival"
-_COEFFICIENTS_UNASKED = 300
+_UNASKED = 1_500  # coefficients times folds
 
 
 @dataclass
@@ -45,7 +46,9 @@ def arrival() -> Arrival:
 
 
 def analysis_of(work: Workspace) -> Analysis:
-    source, race = work.source, lineup(work)
+    source, race, split = work.source, lineup(work), work.page_state.get("split")
+    if split and not {split.group, split.time} <= {None, *work.unfiltered.frame}:
+        split = None  # It was chosen for another sheet.
     return Analysis(
         source.key if isinstance(source, Sample) else File.of(source.title, source.digest),
         work.spec,
@@ -56,6 +59,7 @@ def analysis_of(work: Workspace) -> Analysis:
         tuple(
             sorted((key, title) for key, title in work.state("open tabs", dict[str, str]).items() if title)
         ),
+        split,
     )
 
 
@@ -144,10 +148,11 @@ def _apply(analysis: Analysis, source: Sample | Upload) -> None:
         )
     new.spec, new.threshold = analysis.spec, analysis.threshold
     tabs = dict.fromkeys(workspace().state("open tabs", dict), "") | dict(analysis.tabs)
-    new.page_state |= {"open tabs": tabs, "linked tabs": dict(tabs)}
+    new.page_state |= {"open tabs": tabs, "linked tabs": dict(tabs), "split": analysis.split}
     replace_workspace(new)
     _line_up(new, analysis.race)
-    if (size := _size(analysis, new)) > _COEFFICIENTS_UNASKED:
+    size, folds = _size(analysis, new), max(Split().folds, (analysis.split or Split()).folds)
+    if size * folds > _UNASKED:
         arrival().large = size
 
 

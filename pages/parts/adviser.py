@@ -46,7 +46,8 @@ def show_adviser(work: Workspace, race: Race) -> None:
     )
     st.caption(
         f"For full batches at a constant rate, from zeros. {exactness} Rates are tried for real if they need "
-        f"under {MOST_STEPS:,} steps and time allows. Nothing here is promised for Adam, RMSProp or mini-batches."
+        f"under {MOST_STEPS:,} steps and time allows. "
+        "Nothing here is promised for Adam, RMSProp or mini-batches."
     )
 
 
@@ -72,12 +73,13 @@ def _offer_runs(work: Workspace, race: Race, advice: Advice) -> None:
 
 
 def _show_figures(advice: Advice) -> None:
+    plain, tuned = advised_solvers(advice)
     figures = [
         (
             "Condition number",
             number(advice.condition_number, 2),
             "1 is a round bowl",
-            "How many times steeper the loss is in its steepest direction than in its flattest, at the optimum.",
+            "The loss's steepest curvature over its flattest, at the optimum.",
         ),
         (
             "Largest stable rate" if advice.is_exact else "Safe rates are below",
@@ -87,16 +89,14 @@ def _show_figures(advice: Advice) -> None:
         ),
         (
             "Best rate" if advice.is_exact else "Best safe rate",
-            number(advice.best_rate),
+            number(plain.learning_rate or 0),
             f"about {number(advice.steps, 2)} steps",
-            "2 / (the largest + the smallest eigenvalue), kept at least 5% below the limit.",
+            "The quickest from zeros: near 2 / (largest + smallest eigenvalue), at most 95% of the limit.",
         ),
         (
             "Best momentum",
-            f"{advice.best_momentum:.2g}"
-            if advice.best_momentum < 0.99
-            else f"1 − {1 - advice.best_momentum:.2g}",
-            f"at rate {number(advice.momentum_rate)}, about {number(advice.momentum_steps, 2)} steps",
+            f"{tuned.momentum:.3g}" if tuned.momentum < 0.99 else f"1 − {1 - tuned.momentum:.3g}",
+            f"at rate {number(tuned.learning_rate or 0)}, about {number(advice.momentum_steps, 2)} steps",
             "Polyak's heavy ball: its steps grow with the square root of the condition number.",
         ),
     ]

@@ -18,6 +18,7 @@ from regcore.notices import listed, quoted
 from regcore.wording import percent, with_interval
 
 _INPUTS_IN_VIEW = 8
+_MOST_FIELDS = 40
 
 
 def show(model: Model, threshold: float) -> None:
@@ -52,14 +53,23 @@ def _form(model: Model) -> dict[str, Any]:
     # An entry outlives changes to the model for as long as it suits its input.
     entered: dict[tuple[str, str], Any] = workspace().state("what-if", dict)
     case = model.typical_case()
-    with st.container(height=560 if len(case) > _INPUTS_IN_VIEW else "content", border=False):
+    changed = [
+        name
+        for name, learnt in model.inputs.items()
+        if (slot := (name, learnt.kind)) in entered and (not learnt.levels or entered[slot] in learnt.levels)
+    ]
+    case |= {name: entered[name, model.inputs[name].kind] for name in changed}
+    shown = list(case)
+    if len(shown) > _MOST_FIELDS:
+        chosen = st.multiselect(
+            "Inputs to change", shown, shown[:5], key="case_inputs", max_selections=_MOST_FIELDS
+        )
+        shown = [*chosen, *changed]
+    with st.container(height=560 if len(shown) > _INPUTS_IN_VIEW else "content", border=False):
         for index, (name, learnt) in enumerate(model.inputs.items()):
-            slot = name, learnt.kind
-            if slot in entered and (not learnt.levels or entered[slot] in learnt.levels):
-                case[name] = entered[slot]
-            _field(
-                name, learnt, case[name], partial(entered.__setitem__, slot), f"case_{learnt.kind}_{index}"
-            )
+            if name in shown:
+                apply = partial(entered.__setitem__, (name, learnt.kind))
+                _field(name, learnt, case[name], apply, f"case_{learnt.kind}_{index}")
     st.button(
         "Back to the typical case",
         icon=":material/restart_alt:",
@@ -77,24 +87,27 @@ def _field(name: str, learnt: Input, value: Any, apply: Any, key: str) -> None:
         bound(st.selectbox, label, value, apply, options=learnt.levels, key=key)
         return
     assert learnt.low is not None and learnt.high is not None
-    # With no default of its own a box can be emptied, which is how a missing value is entered.
-    box = partial(st.date_input if learnt.kind == "date" else st.number_input, value=None)
     label += f" :gray[({literal(fitted_range(learnt))})]"
+    is_whole = all(float(each or 0).is_integer() for each in (learnt.low, learnt.typical, learnt.high))
     if learnt.kind == "date":
-        bound(
-            box,
-            label,
-            None if pd.isna(value) else value.date(),
-            lambda day: apply(pd.Timestamp(day)),
-            min_value=date.min,
-            max_value=date.max,
-            key=key,
-        )
+        _date_field(label, value, apply, key, has_time=not is_whole)
         return
-    step = 10.0 ** floor(log10(max((learnt.high - learnt.low) / 10, 1e-300)))
-    if all(float(each or 0).is_integer() for each in (learnt.low, learnt.typical, learnt.high)):
-        step = max(step, 1.0)
-    bound(box, label, value, apply, step=step, format="%.15g", key=key)
+    step = 10.0 ** floor(log10(max((learnt.high - learnt.low) / 10, 1 if is_whole else 1e-300)))
+    # With no default of its own a box can be emptied, which is how a missing value is entered.
+    bound(partial(st.number_input, value=None), label, value, apply, step=step, format="%.15g", key=key)
+
+
+def _date_field(label: str, value: Any, apply: Any, key: str, has_time: bool) -> None:
+    box: Any = st.datetime_input if has_time else st.date_input
+    bound(
+        partial(box, value=None),
+        label,
+        None if pd.isna(value) else value.to_pydatetime() if has_time else value.date(),
+        lambda entry: apply(pd.Timestamp(entry)),
+        min_value=date.min,
+        max_value=date.max,
+        key=key + "_time" * has_time,
+    )
 
 
 def _show_value(model: Model, result: pd.Series) -> None:
@@ -141,10 +154,8 @@ def _show_contributions(model: Model, case: dict[str, Any]) -> None:
         f"**{title}**",
         help=f"Against the typical case: each number at its median, and the commonest category.{in_turn}",
     )
-    if (steps := steps[steps["score"] != 0]).empty:
-        st.caption(
-            "Nothing here moves the prediction from the typical case. Change an input to see its part."
-        )
+    if steps.empty:
+        st.caption("This is the typical case. Change an input to see how far it moves the prediction.")
         return
     axis = f"Chance of {model.event}" if is_chance else model.target
     show_chart(contribution_chart(steps, axis, is_chance), "contribution_chart", alt=title)

@@ -17,12 +17,10 @@ from regcore.stats.scoring import MEASURE_NAMES
 from regcore.studies.comparison import Comparison, compare, model_name, obstacle
 from regcore.studies.side_by_side import coefficients_table, describe_spec, scores_table
 
-_CURRENT = "Current model"
-
 
 def show(fit: Fit) -> None:
     pins = _pins()
-    models = pins | ({} if fit.spec in pins.values() else {_CURRENT: fit.spec})
+    models = pins | ({} if fit.spec in pins.values() else {_next_name(): fit.spec})
     answer = st.container()
     with answer, st.spinner("Fitting the pinned models…"):
         found = {name: _fit_beside(spec, fit) for name, spec in models.items()}
@@ -56,10 +54,14 @@ def _pins() -> dict[str, Spec]:
     return workspace().state("pins", dict)
 
 
+def _next_name() -> str:
+    return next(name for name in map(model_name, count()) if name not in _pins())
+
+
 def _pin(spec: Spec | None) -> None:
     pins = _pins()
     if spec is not None and spec not in pins.values():
-        pins[next(name for name in map(model_name, count()) if name not in pins)] = spec
+        pins[_next_name()] = spec
 
 
 def _unpin(name: str) -> None:

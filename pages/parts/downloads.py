@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 import regcore
+from pages.parts.report import report_builder
 from pages.parts.session import workspace
 from pages.parts.show import current_fit, refusals
 from regcore.model import Model
@@ -40,7 +41,7 @@ def _offer_files() -> None:
     _offer(
         "Report",
         "A web page that opens offline. Its charts hold data points.",
-        lambda: regcore.to_html(fit, source=source.title, threshold=threshold),
+        report_builder(workspace(), fit),
         f"{stem} report.html",
     )
     _offer(

@@ -18,7 +18,7 @@ from regcore.studies.race import Race, race_on, timed
 from regcore.studies.runs import Run, Runs
 
 T = TypeVar("T")
-_FIRST_SECONDS = 3
+_FIRST_SECONDS = 2
 
 
 @dataclass

@@ -1,10 +1,10 @@
 """What the Solvers page keeps in view: the presets, the main chart, the table and the fixes."""
 
-from functools import partial
+from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
-from streamlit.column_config import NumberColumn, TextColumn
+from streamlit.column_config import MultiselectColumn, TextColumn
 
 from pages.parts.lineup import current_preset, lineup
 from pages.parts.session import Workspace
@@ -16,11 +16,11 @@ from regcore.fitting import Fit
 from regcore.studies.presets import PRESETS, suitable_presets
 from regcore.studies.race import Race
 from regcore.studies.runs import with_solver
-from regcore.wording import NOT_AVAILABLE, number
+from regcore.wording import number
 
 _OWN = "own"
 _COLUMNS = {
-    "finished_at": ("Finish line", "Passes taken to reach the finish line. The fewest wins.", 3),
+    "finished_at": ("Finished in", "Passes taken to reach the chart's finish line. The fewest wins.", 3),
     "steps": ("Steps", "Updates made before the run's own rule stopped it.", 9),
     "passes": ("Passes", "Times through all the rows, before the run stopped.", 3),
     "seconds": ("Seconds", "Measured once, on this server. See the note below the table.", 2),
@@ -30,7 +30,8 @@ _COLUMNS = {
 }
 _MEANINGS = {
     "linear": "Least-squares runs iterate on X′X, which gives the same steps without rereading the rows: "
-    "**passes** count what the textbook loop would read, and **seconds** are real, including forming X′X once.",
+    "**passes** count what the textbook loop would read, and **seconds** are real, "
+    "including forming X′X once.",
     "logistic": "**Passes** count the rows that a run's steps read, and **seconds** include scoring its loss "
     "as it goes.",
 }
@@ -75,31 +76,25 @@ def show_progress_chart(race: Race) -> None:
 
 def show_table(race: Race) -> None:
     table = race.table
-    shown = pd.DataFrame({"colour": "●", "Run": table.index, "Status": table["status"].map(STATUSES)})
-    config = {"colour": TextColumn("", width=30)}
+    names = list(table.index)
+    shown = pd.DataFrame({"Run": [[name] for name in names], "Status": table["status"].map(STATUSES)})
+    config = {"Run": MultiselectColumn(options=names, color=[color(at) for at in range(len(names))])}
     for name, (title, meaning, digits) in _COLUMNS.items():
-        shown[title] = table[name].astype(float)
-        config[title] = NumberColumn(help=meaning)
-    formats = {title: partial(number, digits=digits) for title, _, digits in _COLUMNS.values()}
-    styled = shown.reset_index(drop=True).style.format(formats, na_rep=NOT_AVAILABLE)
-    styled.apply(lambda column: [f"color: {color(at)}" for at in column.index], subset="colour")
-    st.dataframe(styled, hide_index=True, column_config=config, placeholder=NOT_AVAILABLE, key="race_table")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(
-            f"{_MEANINGS[race.fit.family]} Reading the file and finding the exact optimum are not counted.",
-            width="stretch",
-        )
-        for title, frame in (("Table", lambda: race.table.reset_index()), ("Traces", lambda: race.traces)):
-            st.download_button(
-                title,
-                partial(lambda build: to_csv(build()), frame),
-                f"race_{title.lower()}.csv",
-                "text/csv",
-                on_click="ignore",
-                icon=":material/download:",
-                type="tertiary",
-                key=f"download_{title.lower()}",
-            )
+        shown[title] = [number(value, digits) for value in table[name].astype(float)]
+        config[title] = TextColumn(help=meaning, alignment="right")
+    st.dataframe(shown, hide_index=True, column_config=config)
+    note, files = st.columns([4, 1.3], vertical_alignment="center")
+    note.caption(f"{_MEANINGS[race.fit.family]} Reading the file and finding the optimum are not counted.")
+    with files.container(horizontal=True, horizontal_alignment="right"):
+        _offer("Table", lambda: to_csv(table.reset_index()))
+        _offer("Traces", lambda: to_csv(race.traces))
+
+
+def _offer(title: str, build: Callable[[], bytes]) -> None:
+    name, icon = f"race_{title.lower()}", ":material/download:"
+    st.download_button(
+        title, build, f"{name}.csv", "text/csv", name, on_click="ignore", icon=icon, type="tertiary"
+    )
 
 
 def show_diagnoses(work: Workspace, race: Race) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 from pages.parts.lineup import per_race
 from pages.parts.session import Workspace
 from pages.parts.show import literal, show_chart
+from pages.parts.text_table import show_text_table
 from regcore.charts.landscape import contour_chart, surface_chart
 from regcore.charts.race import paths_chart
 from regcore.charts.replay import boundary_replay, line_replay
@@ -58,7 +59,8 @@ def show_coefficients(work: Workspace, race: Race) -> None:
     st.caption(
         "In original units. The dashed lines are the exact optimum, and the table is where each run ended."
     )
-    st.dataframe(race.coefficients.style.format(partial(number, digits=6)), key="race_coefficients")
+    ends = race.coefficients.map(partial(number, digits=6))
+    show_text_table(ends.rename_axis("Coefficient"), "race_coefficients")
 
 
 def _choose(options: list[str], count: int, key: str) -> list[str]:

@@ -40,7 +40,7 @@ class Lane(NamedTuple):
 
     @property
     def shown(self) -> np.ndarray:
-        """Positions in the trace: enough for a linear or a logarithmic axis, in pairs so that a zigzag shows."""
+        """Positions in the trace: enough for a linear or a log axis, in pairs so that a zigzag shows."""
         count = len(self.solution.records)
         spread = np.concatenate([np.geomspace(1, count, _POINTS), np.linspace(1, count, _POINTS)]).astype(int)
         return np.unique(np.clip([*(spread - 1), *spread, count], 0, count - 1))
@@ -76,7 +76,7 @@ def lanes(race: Race) -> Iterator[Lane]:
 
 
 class Clock:
-    """The x axis. It is logarithmic if some runs are far longer than others, with the start set just before."""
+    """The x axis. It is logarithmic if some runs are far longer than others; the start then gets a tick."""
 
     def __init__(self, race: Race, column: str, logarithmic: bool = False) -> None:
         self.column = column
@@ -155,7 +155,7 @@ def race_chart(race: Race, measure: str = "gap", clock: str = "passes") -> go.Fi
     shapes = []
     if measure in lines and lines[measure][0] >= up.low:
         level, text = lines[measure]
-        shapes.append(labelled(guide(y=level), text, "start", yanchor="bottom"))
+        shapes.append(labelled(guide(y=level), text, "start", xanchor="left", yanchor="bottom"))
     return new_figure(
         traces,
         xaxis=across.layout,

@@ -59,7 +59,13 @@ def sweep_chart(sweep: Sweep) -> go.Figure:
         traces,
         "Learning rate",
         "Steps to the finish line",
-        xaxis={"type": "log", "range": np.log10(rates), "dtick": 1, "exponentformat": "power"},
-        yaxis={"type": "log", "range": np.log10([low, high]), "dtick": 1},
+        xaxis={
+            "type": "log",
+            "range": np.log10(rates),
+            "dtick": "D2",
+            "tickformat": ".2~g",
+            "minorloglabels": "complete",
+        },
+        yaxis={"type": "log", "range": np.log10([low, high]), "dtick": "D2", "minorloglabels": "complete"},
         shapes=shapes,
     )

@@ -59,8 +59,12 @@ class Coverage(Value, frozen=True):
             yield [known.reason], -np.isin(given, np.ravel_multi_index(at, shape)).astype(np.int32)
         for pinned in self.pinned:
             tests = [codes[f.column] == inputs[f.column].levels.index(f.level) for f in pinned.levels]
-            elsewhere = ~np.isin(inputs[pinned.column].numbers(cells[pinned.column], "value"), pinned.values)
-            yield [pinned.reason], np.logical_and.reduce([*tests, elsewhere]).astype(np.int32) - 1
+            rows = np.flatnonzero(np.logical_and.reduce(tests))
+            values = inputs[pinned.column].numbers(cells[pinned.column][rows], "value")
+            if len(rows := rows[~np.isin(values, pinned.values)]):
+                which = np.full(len(tests[0]), -1, np.int32)
+                which[rows] = 0
+                yield [pinned.reason], which
 
 
 def learn_coverage(prepared: Prepared) -> tuple[dict[str, Input], Coverage]:

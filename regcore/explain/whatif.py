@@ -19,16 +19,9 @@ def contributions(model: Model, case: Mapping[str, Any]) -> pd.DataFrame:
     add only together. `start` and `end` follow the running total in the prediction's units.
     """
     typical = model.typical_case()
-    names = list(model.inputs)
-    # Row 0 is the typical case, row i differs from it in input i, and the last row is the case.
-    rows = {
-        name: [typical[name]] * (at + 1)
-        + [case[name]]
-        + [typical[name]] * (len(names) - at - 1)
-        + [case[name]]
-        for at, name in enumerate(names)
-    }
-    scores = model.encoding.design(model.cells(pd.DataFrame(rows)), len(names) + 2).times(model.working)
+    names = [name for name in typical if case[name] != typical[name]]
+    rows = pd.DataFrame([typical, *(typical | {name: case[name]} for name in names), dict(case)])
+    scores = model.encoding.design(model.cells(rows), len(rows)).times(model.working)
     alone = scores[1:-1] - scores[0]
     order = np.argsort(-np.abs(alone), kind="stable")
     inputs: list[str | None] = [names[at] for at in order]

@@ -1,5 +1,7 @@
 """The workbook's calculator: a column for each case, with its answer, its inputs and the workings."""
 
+from math import floor, log10
+
 import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
@@ -7,7 +9,7 @@ from xlsxwriter.utility import xl_col_to_name
 from regcore.design.cells import Categories
 from regcore.explain.whatif import fitted_range
 from regcore.exports.expression import column_values, express, overflow, prediction
-from regcore.exports.formulas import HERE, Formulas
+from regcore.exports.formulas import EMPTY_TEXT, HERE, Formulas
 from regcore.exports.sheets import SERIAL_1970, Book
 from regcore.model import Model
 from regcore.notices import quoted
@@ -54,6 +56,10 @@ class Calculator:
             "aside",
         )
         answers = self._workings()
+        for row in range(self._inputs_at + len(self._model.inputs) + 3, self._row):
+            sheet.set_row(row, options={"level": 1, "hidden": True})
+        sheet.outline_settings(symbols_below=False)
+        sheet.set_row(self._inputs_at + len(self._model.inputs) + 2, options={"collapsed": True})
         self._row = 3
         self._answers(*answers)
         self._row = self._inputs_at
@@ -68,7 +74,7 @@ class Calculator:
         self, label: str, formula: str, style: str = "right", shown: str | None = None, note: str = ""
     ) -> str:
         """Write a formula for every case, and return its cell. `shown` names its column of Model.predict."""
-        self._book.put(self._sheet, self._row, 0, label, "bold" if "result" in style else "plain")
+        self._book.put(self._sheet, self._row, 0, label, "bold" if style == "result" else "plain")
         if note:
             self._book.put(self._sheet, self._row, 1, note, "aside")
         values = self._shown[shown].astype(object).fillna("") if shown else [""] * len(self._cases)
@@ -81,12 +87,14 @@ class Calculator:
     def _check(self, condition: str, message: str, earlier: str) -> str:
         """A line that passes on an earlier message, or else gives its own label if the condition holds."""
         own = f'IF({condition}, $A{self._row + 1}, "")'
-        return self._line(message, f'IF({earlier} <> "", {earlier}, {own})' if earlier else own, "aside")
+        return self._line(
+            message, f'IF({earlier} <> "", {earlier}, {own})' if earlier else own, "aside", note="a check"
+        )
 
     def _workings(self) -> tuple[str, str, str, str]:
         """Returns the cells of the reason, the range warning, the score and the score's variance."""
         model, code = self._model, self._code
-        self._heading("Workings")
+        self._heading("Workings", "unfold with + in the margin")
         for name, learnt in model.inputs.items():
             if learnt.levels:
                 self._line(name, code.code_of(name), note="number of the category")
@@ -128,8 +136,11 @@ class Calculator:
             if model.log_target
             else "mean"
         )
-        style = "chance result" if self._is_chance else "result"
-        predicted = self._line("Prediction", answer(score), style, "prediction", note)
+        self._book.add_style("figure", num_format=self._number_format(), align="right")
+        self._book.add_style(
+            "result", num_format=self._number_format(), align="right", bold=True, font_size=12
+        )
+        predicted = self._line("Prediction", answer(score), "result", "prediction", note)
         for kind in self._intervals:
             assert known is not None
             noise = (known.sigma or 0) ** 2 / known.typical_weight
@@ -137,12 +148,9 @@ class Calculator:
             margin = f"{code.constant(critical_value(known.df))} * SQRT({spread})"
             title = "95% prediction interval" if kind == "pi" else "95% confidence interval"
             for end, sign in (("low", "-"), ("high", "+")):
-                formula, style = (
-                    answer(f"({score} {sign} {margin})"),
-                    "chance" if self._is_chance else "right",
-                )
+                formula = answer(f"({score} {sign} {margin})")
                 self._line(
-                    f"{title}, {end}", formula, style, f"{kind}_{end}", "for one case" * (kind == "pi")
+                    f"{title}, {end}", formula, "figure", f"{kind}_{end}", "for one case" * (kind == "pi")
                 )
         if self._is_chance:
             self._book.put(self._sheet, self._row, 0, "Threshold")
@@ -156,14 +164,25 @@ class Calculator:
         otherwise = outside or '""'
         self._line("Warning", f'IF({reason} = "", {otherwise}, "No prediction: " & {reason})', "warning")
 
+    def _number_format(self) -> str:
+        """Enough decimals to show the third digit of the noise, or else the fifth of a prediction."""
+        if self._is_chance:
+            return "0.0%"
+        noise = (self._shown["pi_high"] - self._shown["prediction"]).median()
+        size = noise if noise > 0 else self._shown["prediction"].abs().median() / 100
+        if not 1e-7 < size < np.inf:
+            return "General"
+        return f"#,##0.{'0' * (2 - floor(log10(size)))}".removesuffix(".")
+
     def _entries(self) -> None:
         self._heading("Inputs", "Fitted range")
         last = _FIRST_CASE + len(self._cases) - 1
         for row, (name, cells) in enumerate(self._model.cells(self._cases).items(), self._row):
             learnt = self._model.inputs[name]
             if isinstance(cells, Categories):
-                values = np.array([*cells.labels, None], object)[cells.codes]
-                choices = {"validate": "list", "source": f"={self._code.store(name, [learnt.levels])}"}
+                values = np.array([*(text or EMPTY_TEXT for text in cells.labels), None], object)[cells.codes]
+                levels = [level or EMPTY_TEXT for level in learnt.levels]
+                choices = {"validate": "list", "source": f"={self._code.store(name, [levels])}"}
                 self._sheet.data_validation(row, _FIRST_CASE, row, last, choices)
             else:
                 numbers = cells + SERIAL_1970 * (learnt.kind == "date")

@@ -17,6 +17,9 @@ from regcore.model import Model
 HERE = "§"
 """Stands for the letter of a case's column, so that one formula serves every case."""
 
+EMPTY_TEXT = "(empty text)"
+"""A category with no letters needs a name, since an empty cell is a missing value."""
+
 _SHEET = "Lookups"
 
 
@@ -46,7 +49,7 @@ class Formulas:
         """By EXACT, since the lookup functions would take * and ? for wildcards."""
         levels, cell = self._inputs[column].levels, self.cell(column)
         known = spellings(levels)
-        texts = self.store(f"{column}: spellings", [list(known)])
+        texts = self.store(f"{column}: spellings", [[text or EMPTY_TEXT for text in known]])
         numbers = self.store("number", [[self._numbers[column][level] for level in known.values()]])
         same = f"LOWER(TRIM({texts})), LOWER(TRIM({cell}))" if is_loose(levels) else f'{texts}, {cell} & ""'
         missing = str(self._numbers[column].get(MISSING_LEVEL, 0))

@@ -15,6 +15,7 @@ from regcore.model import Model
 from regcore.notices import RegcoreError, quoted
 from regcore.samples import SAMPLES
 from regcore.studies.runs import Run, checked
+from regcore.studies.splits import Split
 from regcore.tables.filters import RowFilter
 from regcore.tables.options import ReadOptions
 
@@ -61,6 +62,7 @@ class Analysis(Value, frozen=True):
     threshold: Threshold = 0.5
     race: Race = Race()
     tabs: Annotated[tuple[tuple[Name, Name], ...], Meta(max_length=20)] = ()
+    split: Split | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.data, str) and self.data not in SAMPLES:
@@ -81,7 +83,9 @@ class Analysis(Value, frozen=True):
     @property
     def columns(self) -> tuple[str, ...]:
         """The columns that the data must have."""
-        return tuple(dict.fromkeys([*columns_used(self.spec), *(rule.column for rule in self.filters)]))
+        split = self.split or Split()
+        names = [*columns_used(self.spec), *(rule.column for rule in self.filters), split.group, split.time]
+        return tuple(dict.fromkeys(name for name in names if name is not None))
 
 
 class _Calculator(Value, frozen=True):

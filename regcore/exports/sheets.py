@@ -38,9 +38,6 @@ _STYLES: dict[str, dict[str, Any]] = {
     "warning": {"font_color": "#b54708", "text_wrap": True, "valign": "top"},
     "day": {"num_format": "yyyy-mm-dd"},
     "moment": {"num_format": "yyyy-mm-dd hh:mm:ss"},
-    "result": {"bold": True, "font_size": 12, "align": "right"},
-    "chance": {"num_format": "0.0%"},
-    "chance result": {"bold": True, "font_size": 12, "num_format": "0.0%"},
     "number input": _INPUT,
     "chance input": _INPUT | {"num_format": "0.0%"},
     "date input": _INPUT | {"num_format": "yyyy-mm-dd"},
@@ -59,6 +56,9 @@ class Book:
 
     def sheet(self, name: str) -> Worksheet:
         return self._workbook.add_worksheet(name)
+
+    def add_style(self, name: str, **properties: object) -> None:
+        self.styles[name] = self._workbook.add_format(properties)
 
     def put(self, sheet: Worksheet, row: int, column: int, value: object, style: str = "plain") -> None:
         """Write text as text, whatever it looks like, and a number as a number."""
@@ -79,7 +79,7 @@ class Book:
         for at, (title, column) in enumerate(frame.items()):
             self.put(sheet, 0, at, title, "right heading" if column.dtype.kind in "fiuM" else "heading")
             style = _date_style(column)
-            width = min(max(len(str(title)) + 4, 19 if style == "moment" else 12), 40)
+            width = min(max(len(str(title)) + 4, 19 if style == "moment" else 15), 40)
             sheet.set_column(at, at, width if at else first_width, self.styles[style])
         sheet.freeze_panes(1, 1)
         sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)

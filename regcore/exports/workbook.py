@@ -80,6 +80,7 @@ def _rows(fit: Fit, threshold: float) -> pd.DataFrame:
 def _write_summary(book: Book, fit: Fit, threshold: float) -> None:
     sheet = book.sheet("Summary")
     sheet.hide_gridlines(2)
+    sheet.ignore_errors({"number_stored_as_text": "A:Z"})
     sheet.set_column(0, 0, _LABEL_WIDTH)
     sheet.set_column(1, _CELLS_ACROSS, _CELL_WIDTH)
     lines: list[tuple[list[str], str]] = [([f"What goes with {quoted(fit.spec.target_column)}"], "title")]

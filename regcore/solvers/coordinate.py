@@ -1,12 +1,13 @@
 """Minimise the quadratic model of the loss at a point, plus a lasso, one coordinate at a time."""
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_solve
 
+from regcore.design.triangle import cholesky
 from regcore.solvers.problem import Point, Problem
 
 _ROUNDS = 500
-_DAMPING = 1e-11
+_DAMPINGS = np.logspace(-11, 3, 8)
 
 
 def steepest_slope(gradient: np.ndarray, coefficients: np.ndarray, lasso: np.ndarray) -> np.ndarray:
@@ -61,7 +62,9 @@ class QuadraticModel:
         values, lasso = self._values[free], self._lasso[free]
         block = self._hessian[np.ix_(free, free)]
         # Damping keeps the system solvable when columns repeat or outnumber the rows.
-        damped = cho_factor(block + _DAMPING * np.diag(np.diag(block)), check_finite=False)
+        # Products of columns far from zero need more, since rounding can leave their Hessian indefinite.
+        trials = (cholesky(block + damping * np.diag(np.diag(block))) for damping in _DAMPINGS)
+        damped = next(triangle for triangle in trials if triangle is not None), False
         move = -cho_solve(damped, self._gradient[free] + lasso * np.sign(values), check_finite=False)
         crossing = np.flatnonzero((lasso > 0) & (values * (values + move) < 0))
         if len(crossing):

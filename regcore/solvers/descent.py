@@ -18,7 +18,7 @@ _ROWS_PER_UNRECORDED_STEP = 2_000
 
 
 def update_rule(settings: GradientDescent) -> Callable[[np.ndarray], np.ndarray]:
-    """A function from each gradient in turn to the move, which is then multiplied by the rate and subtracted."""
+    """A function from each gradient in turn to the move, which is subtracted, times the rate."""
     carried, steps = settings.momentum, 0
     velocity: np.ndarray | float = 0.0
     squares: np.ndarray | float = 0.0
@@ -78,7 +78,7 @@ def automatic_rate(optimum: Optimum, settings: GradientDescent) -> float:
 
 
 def best_plain_rate(steepest: float, flattest: float) -> float:
-    """The textbook's, but 5% short of the limit at most: nearer to it, the steepest direction dies down slowly."""
+    """The textbook's, kept 5% below the limit: any nearer, the steepest direction dies down slowly."""
     return float(min(2 / (steepest + flattest), 1.9 / steepest))
 
 

@@ -27,7 +27,7 @@ _TRACE_STEPS, _TRACE_CELLS, _TRACE_HEAD = 10_001, 500_000, 50
 
 
 class Step(NamedTuple):
-    """Where a solver stands after `number` steps; the start is step 0. The gradient is in its own coordinates."""
+    """Where a solver stands after `number` steps, from 0. The gradient is in its own coordinates."""
 
     number: int
     coefficients: np.ndarray

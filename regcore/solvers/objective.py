@@ -1,13 +1,33 @@
 """A problem as a chosen solver sees it: each evaluation is counted and scored against the optimum."""
 
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import fields, replace
 
 import numpy as np
 
+from regcore.design.chunk import Chunk
+from regcore.design.matrix import Design, Result
 from regcore.solvers.optimum import Optimum
 from regcore.solvers.problem import Point
 
 _NEAR = 1e-12
+# Longer temporary arrays go back to the system after each use, and fetching them again is slow.
+_CHUNK_ROWS = 12_000
+_WORTH_THREADS = 8_000_000
+
+
+class _Resident(Design):
+    """A design for thousands of passes: in memory, and without threads where starting them costs more."""
+
+    def slices(self, length: int | None = None) -> list[slice]:
+        return super().slices(length or (None if self._is_large else _CHUNK_ROWS))
+
+    def map(self, work: Callable[[Chunk], Result]) -> Iterator[Result]:
+        return super().map(work) if self._is_large else map(work, self._chunks)
+
+    @property
+    def _is_large(self) -> bool:
+        return self.rows * (len(self.dense) + 10) > _WORTH_THREADS
 
 
 class Objective:
@@ -16,7 +36,8 @@ class Objective:
     def __init__(self, optimum: Optimum) -> None:
         self.optimum, self.problem, self.passes = optimum, optimum.problem, 0.0
         if not self.problem.family.quadratic and not self.problem.design.keeps_chunks:
-            self.problem = replace(self.problem, design=self.problem.design.in_memory())
+            parts = {field.name: getattr(self.problem.design, field.name) for field in fields(Design)}
+            self.problem = replace(self.problem, design=_Resident(**parts).in_memory())
             vars(self.problem)["moments"] = optimum.problem.moments
         self.gap = np.inf
 

@@ -20,6 +20,7 @@ class WarmSolver:
         self._problem = problem.with_penalty(None)
         self._basis = problem.standardizer
         self._penalised = 1.0 * (np.arange(problem.design.width) >= problem.intercept)
+        self._always_free = 1 - self._penalised
         # What turns a standardised step into the change in scores, even those of a rare level.
         self._reach = np.ones(problem.design.width)
         for group in problem.design.groups:
@@ -29,16 +30,20 @@ class WarmSolver:
         self._latest, self._measured_at = values, values + np.inf
         self._move_to(values)
 
-    def solve(self, penalty: Penalty | None, tolerance: float = 1e-7) -> tuple[np.ndarray, bool]:
-        """Working coefficients, and whether the last step moved the scores by less than `tolerance`."""
-        strength, share = (penalty.strength, penalty.l1_ratio) if penalty else (0.0, 0.0)
+    def solve(
+        self, strength: float = 0, share: float = 0, tolerance: float = 1e-7
+    ) -> tuple[np.ndarray, bool]:
+        """Working coefficients, and whether the last step moved the scores by less than `tolerance`.
+
+        `strength` and `share` are a Penalty's strength and l1_ratio; a strength of 0 is no penalty.
+        """
         ridge, lasso = strength * (1 - share) * self._penalised, strength * share * self._penalised
         settled = False
         for _ in range(_STEPS):
             aim = self._minimum(ridge, lasso, bool(share))
-            if aim is None and penalty is None:
+            if aim is None and not strength:
                 break
-            self._latest = aim = self._minimum_by_sweeps(penalty) if aim is None else aim
+            self._latest = aim = self._minimum_by_sweeps(Penalty(strength, share)) if aim is None else aim
             if settled := self._problem.family.quadratic or self._distance(aim, self._values) <= tolerance:
                 break
             before, step = self._objective(ridge, lasso), aim - self._values
@@ -75,17 +80,17 @@ class WarmSolver:
         for _ in range(_GUESSES):
             pull = self._pull - hessian @ values + diagonal * values
             guess = np.sign(pull) * (np.abs(pull) > lasso) * self._penalised
-            if signs is not None and (guess == signs).all():
+            if signs is not None and not np.count_nonzero(guess - signs):
                 return values
             signs, values = guess, np.zeros(len(values))
-            if len(free := np.nonzero(guess + (1 - self._penalised))[0]):
+            if len(free := (guess + self._always_free).nonzero()[0]):
                 block = hessian.take(free, 0).take(free, 1)
                 _, values[free], failed = lapack.dposv(block, (self._pull - lasso * signs)[free])
                 if failed:
                     break
         return None
 
-    def _minimum_by_sweeps(self, penalty: Penalty | None) -> np.ndarray:
+    def _minimum_by_sweeps(self, penalty: Penalty) -> np.ndarray:
         """Slower, but sure where columns repeat one another or outnumber the rows."""
         problem, start = self._problem.with_penalty(penalty), self._basis @ self._latest
         hessian = self._working_hessian

@@ -13,7 +13,8 @@ from regcore.solvers.catalog import SOLVERS
 from regcore.solvers.descent import basis_of, best_plain_rate, greatest_hessian
 from regcore.solvers.driver import FINISH
 
-_DOUBLINGS, _HALVINGS = 200, 50
+_DOUBLINGS, _HALVINGS = 200, 30
+_SHARES = np.linspace(0.5, 0.95, 46)
 # The textbook's best momentum sits on the edge of stability, so it is tuned for a slightly steeper loss.
 _MARGIN = 1.05
 
@@ -56,9 +57,12 @@ class Advice:
         factors = {"plain": 1, "momentum": 1 + carried, "nesterov": (1 + carried) / (1 + 2 * carried)}
         return self.limit * factors[settings.update] if settings.update in factors else None
 
-    @property
+    @cached_property
     def best_rate(self) -> float:
-        return best_plain_rate(self.steepest, self.curvatures[0])
+        """The textbook's 2 / (steepest + flattest), unless another safe rate is clearly quicker."""
+        rates = np.array([best_plain_rate(self.steepest, self.curvatures[0]), *self.limit * _SHARES])
+        steps = self.steps_at(rates)
+        return float(rates[0 if steps[0] <= 1.05 * steps.min() else steps.argmin()])
 
     @property
     def best_momentum(self) -> float:
@@ -77,13 +81,13 @@ class Advice:
 
     @property
     def momentum_steps(self) -> float:
-        """Roughly: the gap falls by the momentum each step, after a start that grows with the steps squared."""
+        """Roughly: the gap is multiplied by the momentum each step, and swells with the steps squared."""
         fall, ratio = -np.log(self.best_momentum), max(self.gaps.sum() / self.finish, 1)
         steps = np.log(ratio) / fall
         return float(np.ceil(steps + 2 * np.log1p(steps * (1 - np.sqrt(self.best_momentum))) / fall))
 
     def steps_at(self, rates: np.ndarray) -> np.ndarray:
-        """Plain descent's steps to the finish, or infinity. A step scales each gap by (1 - rate * curvature)^2."""
+        """Plain descent's steps to the finish, or infinity. Each scales a gap by (1 - rate * curvature)^2."""
         pull = np.outer(rates, self.curvatures)
         with np.errstate(all="ignore"):
             shrink = 2 * np.maximum(np.log1p(-np.minimum(pull, 2 - pull)), -700)

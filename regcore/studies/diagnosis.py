@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from regcore.design.solver_settings import GradientDescent, Solver
 from regcore.solvers.descent import automatic_rate
 from regcore.solvers.solution import Solution, Status
-from regcore.studies.presets import rounded, with_best_momentum
-from regcore.studies.runs import UPDATES, Run, changed, descent_of
+from regcore.studies.presets import rounded, rounded_down, with_best_momentum
+from regcore.studies.runs import Run, changed, descent_of
 from regcore.wording import number
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # A run that converged is slow if it took this many times the winner's passes, and more than a few.
 _SLOW_FACTOR, _SLOW_PASSES = 8, 100
 _NARROW_VALLEY = 30
-_MOST_STEPS = 100_000
+_FEW_STEPS, _MOST_STEPS = 2_000, 20_000
 
 
 class Diagnosis(NamedTuple):
@@ -72,10 +72,24 @@ class _Descent:
         return self._unscaled() or self._timid() or self._fading() or self._zigzagging()
 
     def _fix(self, reason: str, action: str, **changes: Any) -> Diagnosis:
-        return Diagnosis(reason, action, changed(self.settings, **changes))
+        """Goes further than `changes` if the curvature says that they alone would not finish."""
+        fixed = changed(self.settings, **changes)
+        if fixed.batch_size or fixed.decay or fixed.update in ("rmsprop", "adam"):
+            return Diagnosis(reason, action, fixed)
+        advice = self.race.advice(fixed.standardize)
+        affordable = self.steps if self.status == Status.TIME_LIMIT else _MOST_STEPS
+        needed = 2 * (advice.steps if fixed.update == "plain" else advice.momentum_steps)
+        if fixed.update == "plain" and needed > min(affordable, max(fixed.max_steps, _FEW_STEPS)):
+            fixed, needed = changed(fixed, **with_best_momentum(advice)), 2 * advice.momentum_steps
+            action = (
+                "Use tuned momentum" if changes.keys() == {"learning_rate"} else f"{action}, with momentum"
+            )
+        if needed > affordable:
+            return _other_method(self.race, reason)
+        return Diagnosis(reason, action, changed(fixed, max_steps=max(fixed.max_steps, int(rounded(needed)))))
 
     def _new_rate(self, reason: str) -> Diagnosis:
-        rate = rounded(0.99 * self.suitable)
+        rate = rounded_down(self.suitable)
         return self._fix(reason, f"Use rate {number(rate)}", learning_rate=rate)
 
     def _overshooting(self) -> Diagnosis | None:
@@ -97,7 +111,7 @@ class _Descent:
         if mine < 3 * scaled:
             return None
         reason = (
-            f"Unscaled columns make the loss a long, narrow valley: the condition number is {number(mine, 2)}, "
+            f"Unscaled columns make the loss a narrow valley: its condition number is {number(mine, 2)}, "
             f"against {number(scaled, 2)} when standardised."
         )
         return self._fix(reason, "Standardise", standardize=True, learning_rate=None)
@@ -106,16 +120,15 @@ class _Descent:
         settings, problem = self.settings, self.race.optimum.problem
         if not self.in_batches:
             return None
-        # Steps on sampled rows hover about this far above the optimum.
-        noise = 2 * self.race.optimum.point.loss if problem.family.quadratic else 1
-        rate = self.rate / (1 + settings.decay * self.steps)
-        rate /= 1 if settings.update == "plain" else 1 - settings.momentum
-        floor = rate * noise * self.advice.curvatures.sum() / (4 * (settings.batch_size or 1))
-        if self.status != Status.OSCILLATING and (self.adapts or self.gap > 10 * floor):
-            return None
         if settings.decay:
             reason = "A decaying rate quietens the batches' noise, but only slowly."
             return self._fix(reason, "Use all rows", batch_size=None, decay=0.0, learning_rate=None)
+        # Steps on sampled rows hover about this far above the optimum.
+        noise = 2 * self.race.optimum.point.loss if problem.family.quadratic else 1
+        rate = self.rate / (1 if settings.update == "plain" else 1 - settings.momentum)
+        floor = rate * noise * self.advice.curvatures.sum() / (4 * (settings.batch_size or 1))
+        if self.status != Status.OSCILLATING and (self.adapts or self.gap > 10 * floor):
+            return None
         reason = (
             "Each batch pulls a slightly different way, so at a constant rate it hovers near the optimum."
         )
@@ -123,10 +136,7 @@ class _Descent:
 
     def _restless(self) -> Diagnosis:
         if self.adapts:
-            name = UPDATES[self.settings.update]
-            return self._momentum(
-                f"{name}'s steps do not shrink with the gradient, so it keeps stepping past."
-            )
+            return self._momentum("Its steps do not shrink with the gradient, so it keeps stepping past.")
         tuned = with_best_momentum(self.advice)
         if changed(self.settings, **tuned) == self.settings:
             return _other_method(self.race, "Even with the best momentum it swings across a narrow valley.")
@@ -148,7 +158,7 @@ class _Descent:
         if self.rate > self.suitable / 3:
             return None
         return self._new_rate(
-            f"Its steps are {number(self.suitable / self.rate, 2)} times shorter than they could be."
+            f"Its steps could safely be {number(self.suitable / self.rate, 2)} times as long."
         )
 
     def _fading(self) -> Diagnosis | None:
@@ -159,7 +169,7 @@ class _Descent:
         return self._fix(reason, "Keep the rate constant", decay=0.0)
 
     def _zigzagging(self) -> Diagnosis | None:
-        # A logistic loss is flatter at its optimum than the safe rate allows for, which slows it just the same.
+        # A logistic loss may be far flatter at its optimum than the rate allows for.
         ratio = self.advice.steepest / self.advice.curvatures[0]
         if self.settings.update != "plain" or ratio < _NARROW_VALLEY:
             return None

@@ -130,9 +130,11 @@ class Folds:
         part, problem = _learnt_from(self.prepared, np.flatnonzero(train)), None
         rows, width = len(part.target.values), len(part.columns)
         if rows <= width and not part.spec.penalty:
+            split = self.splitter.split
+            folds = "Use more folds" if split.time is None else "Use fewer folds"
             raise RegcoreError(
                 f"A training part has {counted(rows, 'row')}, too few for {counted(width, 'coefficient')}. "
-                "Hold out fewer rows at a time, choose fewer features, or use a penalty."
+                f"{'Hold out fewer rows' if split.holdout else folds}, choose fewer features, or use a penalty."
             )
         if width and np.ptp(part.target.values) > 0:
             with suppress(RegcoreError):  # no feature varies

@@ -10,7 +10,7 @@ from regcore.studies.race import Race, is_tame, padded
 from regcore.studies.runs import descent_of
 
 _RAYS, _RADII, _LEVELS, _LEVEL_RATIO = 96, 20, 11, 2.5
-_ROWS = 2_000
+_ROWS, _BLOCK_CELLS = 2_000, 12_000
 _GRID = 45
 
 
@@ -67,7 +67,7 @@ class Landscape:
             gap = np.einsum("ij,jk,ik->i", away, self._hessian, away) / 2
         else:
             ridge = self._directions.T @ (problem.ridge[:, None] * self._directions)
-            parts = np.array_split(away, 1 + len(away) // 32)
+            parts = np.array_split(away, 1 + len(away) * len(self._rows[0]) // _BLOCK_CELLS)
             gap = np.concatenate([self._rise(part) for part in parts]) + ((away @ ridge) * away).sum(1) / 2
         if problem.lasso.any():
             moved, best = away @ self._directions.T, self._best.coefficients
@@ -114,11 +114,12 @@ class Landscape:
         return [padded(values) for values in np.vstack([points, self.centre - room, self.centre + room]).T]
 
     def _rise(self, away: np.ndarray) -> np.ndarray:
-        """Each row's loss above its tangent at the optimum. The tangents sum to nothing, even if a sample's do not."""
+        """The loss above its tangent at the optimum, which keeps a sample's minimum in the right place."""
         scores, moves, target, shares = self._rows
         family, shift = self._problem.family, away @ moves
         before, slopes = family.loss_and_slope(scores, target)
-        return (family.loss_and_slope(scores + shift, target)[0] - before - slopes * shift) @ shares
+        after, _ = family.loss_and_slope(scores + shift, np.broadcast_to(target, shift.shape))
+        return (after - before - slopes * shift) @ shares
 
     @cached_property
     def _rows(self) -> tuple[np.ndarray, ...]:

@@ -188,7 +188,7 @@ def _path(
     for done, strength in enumerate(strengths.tolist()):
         if report:
             report(done / len(strengths))
-        path.append(solver.solve(Penalty(strength, l1_ratio), _TOLERANCE)[0])
+        path.append(solver.solve(strength, l1_ratio, _TOLERANCE)[0])
     return np.array(path)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import floor, log10
 from typing import Any, NamedTuple
 
 from regcore.design.solver_settings import GradientDescent
@@ -20,19 +21,25 @@ def rounded(value: float, digits: int = 2) -> float:
     return float(f"{value:.{digits}g}")
 
 
+def rounded_down(rate: float) -> float:
+    """A rate that is short enough to read, and no nearer to the limit."""
+    unit = 10 ** (floor(log10(rate)) - 2)
+    return rounded(floor(rate / unit + 1e-9) * unit, 3)
+
+
 def with_best_momentum(advice: Advice) -> dict[str, Any]:
     """The advised heavy ball as settings, rounded towards stability."""
     return {
         "update": "momentum",
-        "momentum": round(1 - rounded(1 - advice.best_momentum), 14),
-        "learning_rate": rounded(0.99 * advice.momentum_rate, 3),
+        "momentum": round(1 - rounded_down(1 - advice.best_momentum), 15),
+        "learning_rate": rounded_down(advice.momentum_rate),
     }
 
 
 def advised_solvers(advice: Advice) -> list[GradientDescent]:
     """Plain descent at its best rate, and the best momentum."""
     descent = partial(GradientDescent, standardize=advice.standardized)
-    return [descent(rounded(advice.best_rate, 3)), descent(**with_best_momentum(advice))]
+    return [descent(rounded_down(advice.best_rate)), descent(**with_best_momentum(advice))]
 
 
 def _learning_rates(fit: Fit, advice: Advise) -> Runs:
@@ -40,17 +47,17 @@ def _learning_rates(fit: Fit, advice: Advise) -> Runs:
     rates = [
         rounded(known.best_rate / 40, 1),
         rounded(known.best_rate / 4, 1),
-        rounded(0.99 * known.best_rate),
+        rounded_down(known.best_rate),
     ]
     if known.local_limit > 1.5 * known.limit:
         rates.append(rounded(0.75 * known.local_limit))
-    rates.append(rounded((1.08 if known.is_exact else 2) * known.local_limit))
+    rates.append(rounded((1.1 if known.is_exact else 2) * known.local_limit))
     return lined_up(_descent(rate) for rate in rates)
 
 
 def _scaling(fit: Fit, advice: Advise) -> Runs:
     unscaled = partial(_descent, standardize=False)
-    others = lined_up([unscaled(), unscaled(rounded(0.99 * advice().best_rate)), unscaled(update="adam")])
+    others = lined_up([unscaled(), unscaled(rounded_down(advice().best_rate)), unscaled(update="adam")])
     return (Run("Standardised", _descent()), *others)
 
 
@@ -67,10 +74,10 @@ def _batch_sizes(fit: Fit, advice: Advise) -> Runs:
 
 
 def _exact(fit: Fit, advice: Advise) -> Runs:
-    solvers = [name for name in fit.solvers if name != "auto"]
+    solvers: list[Any] = [name for name in fit.solvers if name != "auto"]
     if len(solvers) == 1:
         solvers.append("auto")
-    return lined_up(_descent() if name == "gradient_descent" else name for name in solvers)  # type: ignore[misc]
+    return lined_up(_descent() if name == "gradient_descent" else name for name in solvers)
 
 
 class Preset(NamedTuple):

@@ -61,7 +61,7 @@ def race(
 
 @serial_blas()
 def timed(fit: Fit, solver: Solver, watch: Watch | None = None, seconds: float | None = None) -> Solution:
-    """One run. A least-squares solver that works from X'X is charged the time to form it, though the fit has it."""
+    """One run. A least-squares solver that works from X'X is charged the time to form it anew."""
     solution, problem = fit.solved_by(solver, watch, seconds).solution, fit.estimate.problem
     if not problem.family.quadratic or solution.solver in _WITHOUT_GRAM:
         return solution
@@ -119,7 +119,7 @@ class Race:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row per run: status, finished_at (in passes), steps, passes, seconds, loss, gap, digits, learning_rate."""
+        """A row per run. `finished_at` is its passes to the finish; the other figures are where it stopped."""
         rows = {}
         for name, solution in self.solutions.items():
             step, loss, gap, _, passes, seconds = solution.records[-1]

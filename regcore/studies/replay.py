@@ -28,7 +28,7 @@ class Replay:
     positions: dict[str, np.ndarray]
 
     def curves(self, column: str, values: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        """Predictions along a feature, the others typical: the optimum's, and each run's with a row per frame."""
+        """Predictions along a feature, the others typical: the optimum's, and each run's by frame."""
         best, runs = self._scores({column: values})
         from_score = self.race.fit.model.from_score
         return from_score(best), {name: from_score(scores) for name, scores in runs.items()}
@@ -38,7 +38,7 @@ class Replay:
     ) -> tuple[float, np.ndarray, dict[str, list[np.ndarray]]]:
         """The chance at which the boundary is drawn, the optimum's boundary, and each run's in each frame.
 
-        If the optimum never reaches `threshold` on these axes, the chance is the middle of those it does reach.
+        If the optimum hardly crosses `threshold` on these axes, a chance that it does cross is used.
         """
         (x, x_values), (y, y_values) = axes.values()
         best, runs = self._scores(
@@ -95,7 +95,7 @@ def adjusted_target(race: Race, column: str) -> np.ndarray:
 
 
 def zero_line(x: np.ndarray, y: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """Where a grid (a row per y) crosses zero, by marching squares: segments of two points, each before a gap."""
+    """Where a grid (a row per y) crosses zero, by marching squares: pairs of points, each then a gap."""
     grid = np.stack([*np.meshgrid(x, y), heights], axis=-1)
     corners = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2).reshape(-1, 4, 3)
     following = np.roll(corners, -1, axis=1)

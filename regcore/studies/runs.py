@@ -45,6 +45,8 @@ def checked(runs: Iterable[Run]) -> Runs:
     runs = tuple(runs)
     if not 1 <= len(runs) <= LIMITS.max_runs:
         raise RegcoreError(f"A race takes 1 to {LIMITS.max_runs} runs, not {len(runs):,}.")
+    if not all(isinstance(run, Run) for run in runs):
+        raise RegcoreError('Give each solver a name, as in {"Exact": "qr"} or regcore.Run("Exact", "qr").')
     names = [run.name for run in runs]
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise RegcoreError(f"Two runs are named {quoted(repeated)}. Give each its own name.")

@@ -13,7 +13,7 @@ from regcore.solvers.solution import Status
 from regcore.studies.adviser import Advice
 
 MOST_STEPS = 3_000
-_SPAN = 100
+_SPAN = 40
 _LEAST_SECONDS = 0.05
 
 
@@ -29,7 +29,7 @@ class Sweep:
 
 
 def sweep(fit: Fit, advice: Advice, watch: Watch | None = None, seconds: float = 3) -> Sweep:
-    """Tries as many rates as `seconds` allows, the quickest first. Those bound to take too long are left out."""
+    """Tries as many rates as `seconds` allows, the quickest first. Hopelessly slow ones are left out."""
     edge, lowest = advice.local_limit, advice.limit / _SPAN
     along = np.union1d(np.geomspace(lowest, 0.8 * edge, 50), edge * (1 - np.geomspace(0.2, 1e-3, 30)))
     stable = np.array([*np.geomspace(lowest, 0.7 * edge, 9), advice.best_rate, 0.99 * edge])

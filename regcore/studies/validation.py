@@ -22,7 +22,8 @@ from regcore.studies.penalty_choice import chosen_within
 from regcore.studies.splits import Split, Splitter, default_split
 from regcore.wording import number, percent
 
-_OVERFITTED, _LITTLE_SKILL = 0.1, 0.02
+# Shares of the held-out error, and of the error of guessing.
+_OVERFITTED, _SLIGHT = 0.1, 0.03
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -128,9 +129,9 @@ class Validation:
         sentence = f"On new rows, {found}: {percent(gain)} less than by {guessing}"
         if not self.against_guessing.beyond_noise:
             return f"{sentence}, which could be chance."
-        if gain < _LITTLE_SKILL:
+        if gain < _SLIGHT:
             return f"{sentence}, which is real but slight."
-        if fitted < (1 - _OVERFITTED) * error:
+        if error - fitted > max(_OVERFITTED * error, _SLIGHT * guess):
             return f"{sentence}. The fitted rows flatter the model: there it is {number(fitted)}."
         return f"{sentence}. The fit holds up."
 
@@ -161,6 +162,11 @@ class Validation:
             )
         if fit.family == "logistic" and np.ptp(self.actual) == 0:
             yield Notice("The held-out rows are all of one class, so they have no AUC.", Severity.NOTABLE)
+        if fit.family == "logistic" and fit.weights is not None and fit.weights.max() > 1:
+            yield Notice(
+                "A row is held out with all the cases that it counts. If the rows are the cells of a summary "
+                "table, that is a harder test than new cases would be."
+            )
         if fit.solution.status != Status.CONVERGED:
             message = (
                 "Each training part was solved exactly. The solver you chose stopped short of that answer."
@@ -219,7 +225,8 @@ def _solved(fold: Fold, folds: Folds, fit: Fit) -> tuple[Fold, np.ndarray | None
     penalty, optimum = fit.spec.penalty, fit.estimate.optimum
     if fold.prepared is None and fold.problem is not None:
         if not optimum.separation and not (penalty and penalty.chosen_by):
-            working, settled = WarmSolver(fold.problem, optimum.point.coefficients).solve(penalty)
+            solver = WarmSolver(fold.problem, optimum.point.coefficients)
+            working, settled = solver.solve(penalty.strength, penalty.l1_ratio) if penalty else solver.solve()
             if settled:
                 return fold, working, penalty
         fold = folds.relearnt(fold.number)

@@ -21,7 +21,7 @@ _METHODS = {
 
 
 def ranked(solutions: Mapping[str, Solution], finish: float) -> dict[str, float]:
-    """Passes decide, since they are the same on every machine. The exact solver is the yardstick, not a rival."""
+    """Passes decide, being the same on every machine. The exact solver counts none: it is the yardstick."""
     passes = {
         name: float(solution.trace["passes"][solution.trace["gap"] <= finish].iloc[0])
         for name, solution in solutions.items()
@@ -61,7 +61,7 @@ def _without_winner(race: "Race") -> str:
     if not left:
         return "No run finished: the loss grew instead of falling, because the steps were too large."
     closest = min(left, key=left.__getitem__)
-    return f"No run finished; {quoted(closest)} came closest, with a loss {number(left[closest])} above the optimum's."
+    return f"No run finished; {quoted(closest)} came closest, {number(left[closest])} above the least loss."
 
 
 def _why(race: "Race", winner: str, rival: str) -> str:
@@ -118,9 +118,9 @@ def _why_rate(race: "Race", mine: GradientDescent, rate: float, other: float) ->
         return (
             f"the loss flattens near the optimum, so a rate above the safe bound of {number(limit)} pays off"
         )
-    return (
-        f"it takes long steps without losing control, at {percent(rate / limit)} of the largest stable rate"
-    )
+    if rate < 0.8 * advice.best_rate or mine.update != "plain":
+        return f"its longer steps are still stable, at {percent(rate / limit)} of the limit"
+    return f"its rate is about the best that the loss's curvature allows, given a limit of {number(limit)}"
 
 
 def _condition(race: "Race", settings: GradientDescent) -> str:

@@ -13,6 +13,7 @@ from regcore import Category, GradientDescent, Interaction, Polynomial, ReadOpti
 from regcore.design.spec import Spec
 from regcore.exports.links import Analysis, Race, analysis_token, read_analysis
 from regcore.studies.runs import Run
+from regcore.studies.splits import Split
 from regcore.tables.filters import RowFilter
 from tests.app.conftest import App
 
@@ -24,6 +25,7 @@ CHURN = Analysis(
     0.2,
     Race((Run("Mine", GradientDescent(0.5, max_steps=50)), Run("Newton", "newton")), seconds=7),
     (("fit_tabs", "Decisions"),),
+    Split(folds=3, group="contract"),
 )
 ROWS = "".join(f"{n};{'Nord' if n % 2 else 'Süd'};{7_000 + 3 * n + n % 4}\n" for n in range(1, 30))
 MARCH = "staff;region;sales\n" + ROWS

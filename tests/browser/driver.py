@@ -66,14 +66,14 @@ def serve(*flags, command=None, env=None, cwd=ROOT):
         )
         try:
             server = Server(f"http://127.0.0.1:{port}", process, Path(log.name))
-            _wait_until_listening(server, port)
+            wait_until_listening(server, port)
             yield server
         finally:
             process.kill()
             process.wait()
 
 
-def _wait_until_listening(server, port):
+def wait_until_listening(server, port):
     deadline = time.monotonic() + PATIENCE_S
     while server.process.poll() is None and time.monotonic() < deadline:
         connection = HTTPConnection("127.0.0.1", port, timeout=PATIENCE_S)
@@ -179,6 +179,27 @@ class Visitor:
         return plot.evaluate(
             "plot => plot._fullData.map(t => ({type: t.type, name: t.name, mode: t.mode, size: t.x?.length}))"
         )
+
+    def share(self, calculator=False):
+        """The link that Share gives."""
+        self.click("Share", self.sidebar)
+        if calculator:
+            self.click("A calculator")
+            self.click("Make the link")
+        link = self.widget("link").locator("code").inner_text()
+        self.page.get_by_role("dialog").get_by_label("Close").click()
+        return link
+
+    def take(self, *kinds):
+        """The bytes of these files from Download, by their endings, such as "html" and "xlsx"."""
+        self.click("Download", self.sidebar)
+        files = {}
+        for kind in kinds:
+            with self.page.expect_download() as download:
+                self.widget(f"download_{kind}").locator("button").first.click()
+            files[kind] = Path(download.value.path()).read_bytes()
+        self.page.get_by_role("dialog").get_by_label("Close").click()
+        return files
 
     def screenshot(self, path):
         self.page.screenshot(path=path)

@@ -59,7 +59,6 @@ def test_contributions_lead_from_the_typical_case_to_this_one():
         {
             "x": 2 * (b["x"] + b["x:count"] * typical["count"]),
             "count": 3 * (b["count"] + b["x:count"] * typical["x"]),
-            "region": 0,
             None: 6 * b["x:count"],
         }
     )

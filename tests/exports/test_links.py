@@ -16,6 +16,7 @@ from regcore.exports import links
 from regcore.exports.links import Analysis, File, Race
 from regcore.limits import LIMITS
 from regcore.studies.runs import Run
+from regcore.studies.splits import Split
 from regcore.tables.filters import RowFilter
 
 VERSION_1 = json.loads(Path(__file__).with_name("links_v1.json").read_text())
@@ -53,6 +54,7 @@ FULL = Analysis(
         5,
     ),
     (("solver_tabs", "Contours"),),
+    Split(4, 0.25, "store", None, False, 2),
 )
 
 

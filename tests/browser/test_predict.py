@@ -1,0 +1,54 @@
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import regcore
+
+NAME, LEVEL = "![a](b) <b>x</b> $a$ %{y}", "=1+1"
+
+
+def downloaded(visitor, key):
+    with visitor.page.expect_download() as download:
+        visitor.widget(key).get_by_role("button").click()
+    return download.value.path()
+
+
+def test_scoring_a_file_with_a_model_that_was_saved_and_opened_again(visit):
+    visitor = visit("/predict")
+    visitor.click("Use it elsewhere")
+    saved = downloaded(visitor, "take_json").read_text(encoding="utf-8")
+    visitor.choose("sample", "Five points")
+    visitor.unfold("Open a saved model")
+    visitor.upload(saved, "penguins.json", within=visitor.widget("model_file_0"))
+    visitor.page.keyboard.press("Escape")
+
+    visitor.click("Score a file")
+    visitor.upload("id,species\n1,Gentoo\n", within=visitor.widget("new_rows_0"))
+    expect(visitor.main).to_contain_text("The model needs “flipper_length_mm”")
+    rows = "id,species,flipper_length_mm\n007,gentoo,220\n=1+1,Emperor,200\n003,Adelie,\n"
+    visitor.upload(rows, "new.csv", within=visitor.widget("new_rows_1"))
+    expect(visitor.main).to_contain_text("Predicted 1 of 3 rows in “new.csv”.")
+
+    found = pd.read_csv(downloaded(visitor, "download_scored"))
+    b = regcore.fit(
+        regcore.load_sample("penguins"), "body_mass_g", ["flipper_length_mm", "species"]
+    ).coefficients
+    assert found.id.tolist() == ["007", "'=1+1", "003"]
+    assert found.prediction[0] == pytest.approx(b.estimate @ [1, 220, 0, 1], rel=1e-12)
+    assert found.prediction.isna().tolist() == found.reason.notna().tolist() == [False, True, True]
+
+
+def test_the_what_if_form_shows_users_text_literally(visit):
+    data = pd.DataFrame({NAME: [1, 2, 3, 4, 5, 6], "g": ["</script>", LEVEL] * 3, "y": [2, 5, 3, 8, 7, 9]})
+    visitor = visit("/predict")
+    visitor.unfold("Open a saved model")
+    visitor.upload(
+        regcore.fit(data, "y", [NAME, "g"]).model.to_json(), "m.json", within=visitor.widget("model_file_0")
+    )
+    visitor.page.keyboard.press("Escape")
+    visitor.fill("case_number_0", 9)
+    visitor.choose("case_category_1", LEVEL)
+    expect(visitor.widget("case_number_0")).to_contain_text(f"{NAME} (1 to 6)")
+    expect(visitor.main).to_contain_text(f"Outside the fitted range of “{NAME}”")
+    expect(visitor.widget("contribution_chart")).to_contain_text("![a](b) <b>x")
+    assert not visitor.main.locator("img, .katex").count()

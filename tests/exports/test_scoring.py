@@ -1,0 +1,88 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import regcore
+from regcore import Category, score_file
+from tests.exports.models import NAMES, assert_same, example
+from tests.exports.test_csv import cells
+
+
+@pytest.fixture(scope="module")
+def penguins():
+    return regcore.fit(regcore.load_sample("penguins"), "body_mass_g", ["flipper_length_mm", "species"]).model
+
+
+def predicted(model, **columns):
+    return model.predict(pd.DataFrame(columns)).prediction.tolist()
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in ("coded", "hostile")])
+def test_a_file_is_scored_like_its_frame(name):
+    fit, new = example(name)
+    scored = score_file(fit.model, new.reset_index().to_csv(index=False).encode())
+    assert_same(scored.results.prediction, fit.model.predict(new).prediction)
+
+
+def test_the_files_cells_order_and_conventions_are_kept(penguins):
+    text = (
+        "Report\n\nid;species;prediction;flipper_length_mm\n007; gentoo ;=1+1;215,50\n008;Emperor;;200\n"
+        "009;Adelie;x;n/a\n010;Adelie;x;long\n011;;x;190\n012;Adelie;x;300\n"
+    )
+    scored = score_file(penguins, text.encode())
+    head, *rows = cells(scored.to_csv(), ";")
+    assert head[:5] == ["id", "species", "prediction", "flipper_length_mm", "prediction (2)"]
+    assert rows[0][:4] == ["007", " gentoo ", "'=1+1", "215,50"]
+    assert [float(rows[0][4].replace(",", "."))] == pytest.approx(
+        predicted(penguins, species=["Gentoo"], flipper_length_mm=215.5)
+    )
+    assert [row[-1] for row in rows] == [
+        "",
+        "“species” is “Emperor”, which the model has not seen",
+        "“flipper_length_mm” is missing",
+        "“flipper_length_mm” is infinite or not a number",
+        "“species” is missing",
+        "",
+    ]
+    assert [row[-2] for row in rows] == [""] * 5 + ["flipper_length_mm"]
+    assert "No prediction for 1 row because “species” is missing: row 8." in map(str, scored.notices)
+
+
+def test_a_missing_column_is_refused_by_name(penguins):
+    with pytest.raises(regcore.RegcoreError, match=r"needs “species”.*has “kind”"):
+        score_file(penguins, b"kind,flipper_length_mm\nGentoo,200\n")
+
+
+def test_the_sheet_with_the_columns_is_found(penguins):
+    file = io.BytesIO()
+    with pd.ExcelWriter(file) as book:
+        pd.DataFrame({"a": range(50), "b": 1}).to_excel(book, sheet_name="Other", index=False)
+        pd.DataFrame({"species": ["Gentoo"], "flipper_length_mm": 210}).to_excel(
+            book, sheet_name="New", index=False
+        )
+    expected = predicted(penguins, species=["Gentoo"], flipper_length_mm=210)
+    assert score_file(penguins, file).results.prediction.tolist() == expected
+
+
+def test_the_fitted_files_types_and_conventions_apply():
+    random = np.random.default_rng(0)
+    rows = [
+        f"{['01', '02', 'A1'][i % 3]};{['NA', 'EU'][i % 2]};{['2,5', '4'][i % 5 > 1]};"
+        f"{1 + i % 28}/03/2024;{random.integers(99)}"
+        for i in range(60)
+    ]
+    table = regcore.read_table("\n".join(["code;area;dose;day;y", *rows]).encode())
+    model = regcore.fit(table, "y", ["code", "area", Category("dose"), "day"]).model
+    new = b"code,area,dose,day,other\n01,NA,2.50,04/03/2024,NA\n02,NA,4.0,05/03/2024,1\n"
+    days = pd.to_datetime(["2024-03-04", "2024-03-05"])
+    expected = predicted(model, code=["01", "02"], area="NA", dose=[2.5, 4], day=days)
+    assert_same(score_file(model, new, like=table.reading).results.prediction, pd.Series(expected))
+
+
+def test_classes_follow_the_threshold():
+    fit, new = example("logistic")
+    results = score_file(fit.model, new.to_csv(index=False).encode(), 0.3).results
+    assert ((results.predicted_class == "=yes") == (results.prediction >= 0.3)).all()
+    assert (results.predicted_class.isna() == results.reason.notna()).all()

@@ -1,0 +1,141 @@
+import msgspec
+import numpy as np
+import pytest
+import statsmodels.api as sm
+
+import regcore
+from regcore import GradientDescent, RegcoreError, Run
+from regcore.studies import runs as editing
+from regcore.studies.presets import PRESETS
+from regcore.studies.race import race_on
+
+FEATURES = ["a", "b"]
+
+
+@pytest.mark.parametrize("target", ["y", "c"])
+def test_runs_are_scored_against_an_independent_optimum(data, target):
+    x = sm.add_constant(data[FEATURES])
+    peer = sm.OLS(data["y"], x).fit() if target == "y" else sm.Logit(data["c"], x).fit(disp=0, tol=1e-14)
+
+    def loss(values):
+        return (
+            ((data["y"] - x @ values) ** 2).mean() / 2 if target == "y" else -peer.model.loglike(values) / 120
+        )
+
+    race = regcore.race(data, target, FEATURES, {"Short": GradientDescent(max_steps=12), "Newton": "newton"})
+    short, best = race.coefficients["Short"].to_numpy(), peer.params.to_numpy()
+    np.testing.assert_allclose(race.coefficients[["Exact optimum", "Newton"]].T, [best, best], rtol=1e-9)
+    row = race.table.loc["Short"]
+    assert (row["status"], row["steps"], row["passes"]) == ("step_limit", 12, 12)
+    assert row["loss"] == pytest.approx(loss(short))
+    assert row["gap"] == pytest.approx(loss(short) - loss(best))
+    assert row["digits"] == pytest.approx(-np.log10(np.abs(short / best - 1).max()))
+    assert list(race.traces.query("run == 'Short'")["step"]) == list(range(13))
+    np.testing.assert_allclose(race.path("Short").loc[12], short)
+    assert race.verdict.startswith("“Newton” won as the only run to finish")
+
+
+def test_a_loose_stopping_rule_does_not_win_a_race(data):
+    solvers = {"Loose": GradientDescent(0.6, tolerance=1e-3), "Strict": GradientDescent(0.9, tolerance=1e-13)}
+    race = regcore.race(data, "y", FEATURES, solvers)
+    assert race.table["steps"].idxmin() == "Loose"
+    assert list(race.finishers) == ["Strict", "Loose"]
+
+
+@pytest.mark.parametrize(
+    ("solvers", "words"),
+    [
+        ([GradientDescent(), GradientDescent(standardize=False)], "standardising takes the condition number"),
+        ([GradientDescent(), GradientDescent(9)], "the larger rate overshoots"),
+        ([GradientDescent(), GradientDescent(0.1)], "about the best"),
+        ([GradientDescent(), GradientDescent(batch_size=4, max_steps=300)], "noise"),
+        ([GradientDescent(0.05, "momentum"), GradientDescent(0.05)], "momentum builds up speed"),
+        (["qr", "svd", "lbfgs"], "“0” and “1” tied, finishing in 1 pass"),
+        ([GradientDescent(9)], "No run finished: the loss grew"),
+        ([GradientDescent(max_steps=4), GradientDescent(max_steps=2)], "“0” came closest"),
+        (["auto"], "no race yet"),
+    ],
+)
+def test_the_verdict_gives_the_reason(data, solvers, words):
+    race = regcore.race(data, "y", FEATURES, {str(at): solver for at, solver in enumerate(solvers)})
+    assert words in race.verdict
+    assert " won" not in race.verdict or race.verdict.startswith("“0” won")
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("target", ["y", "c"])
+def test_every_preset_has_a_finisher_and_survives_json(data, preset, target):
+    race = regcore.race(data, target, FEATURES, preset)
+    assert len(race.runs) >= 3
+    assert race.finishers
+    assert set(race.table.index[race.table["status"] != "converged"]) <= set(race.diagnoses)
+    assert msgspec.json.decode(msgspec.json.encode(race.runs), type=tuple[Run, ...]) == race.runs
+
+
+@pytest.mark.parametrize(
+    ("solver", "words"),
+    [
+        (GradientDescent(50, max_steps=300), "overshoots"),
+        (GradientDescent(50, standardize=False, max_steps=300), "for the unscaled columns"),
+        (GradientDescent(standardize=False, max_steps=30), "narrow valley"),
+        (GradientDescent(1e-4, max_steps=30), "times as long"),
+        (GradientDescent(decay=5, max_steps=300), "decayed"),
+        (GradientDescent(tolerance=0.05), "stopping rule"),
+        (GradientDescent(max_steps=3), "ran out of steps"),
+        (GradientDescent(update="rmsprop", max_steps=2_000), "do not shrink"),
+        (GradientDescent(batch_size=4, decay=0.01, max_steps=300), "only slowly"),
+        (GradientDescent(start=(1.0,)), "The start has 1 values"),
+        ("closed_form", "fits only"),
+    ],
+)
+@pytest.mark.parametrize("target", ["y", "c"])
+def test_one_fix_makes_a_failed_run_converge(data, target, solver, words):
+    fit = regcore.fit(data, target, FEATURES)
+    diagnosis = race_on(fit, [Run("Run", solver)]).diagnoses["Run"]
+    assert words in diagnosis.reason
+    assert fit.solved_by(diagnosis.solver).solution.status == "converged"
+
+
+def test_decay_brings_a_noisy_run_closer(data):
+    race = regcore.race(data, "y", FEATURES, {"Noisy": GradientDescent(0.1, batch_size=1, max_steps=2_000)})
+    fixed = race.fit.solved_by(race.diagnoses["Noisy"].solver).solution
+    assert fixed.trace["gap"].tail(200).mean() < race.traces["gap"].tail(200).mean() / 5
+
+
+def test_a_slow_finisher_is_diagnosed_and_the_winner_is_not(data):
+    race = regcore.race(data, "y", FEATURES, {"Slow": GradientDescent(0.02), "Quick": GradientDescent()})
+    assert list(race.table["status"]) == ["converged", "converged"]
+    assert list(race.diagnoses) == ["Slow"]
+
+
+def test_a_lasso_races_the_solvers_that_can_fit_it(data):
+    race = regcore.race(data, "y", FEATURES, penalty=regcore.Lasso(0.1))
+    assert list(race.finishers) == ["Coordinate descent"]
+    assert list(race_on(race.fit, [Run("Descent")]).table["status"]) == ["not_run"]
+
+
+@pytest.mark.parametrize(
+    ("solvers", "words"),
+    [
+        ({}, "1 to 8 runs, not 0"),
+        (dict.fromkeys("abcdefghi", "qr"), "1 to 8 runs, not 9"),
+        ([Run("a"), Run("a")], "Two runs are named “a”"),
+        (["qr"], "a name"),
+        ({" ": "qr"}, "name must be"),
+        ({"a": "simplex"}, "solver must be one of"),
+        ({"a": "closed_form"}, "fits only one feature"),
+        ("fastest", "presets are"),
+    ],
+)
+def test_a_bad_line_up_is_refused(data, solvers, words):
+    with pytest.raises(RegcoreError, match=words):
+        regcore.race(data, "y", FEATURES, solvers)
+
+
+def test_a_name_follows_its_settings_unless_it_was_chosen():
+    runs = editing.lined_up([GradientDescent(0.1), GradientDescent(0.1), "qr"])
+    assert [run.name for run in runs] == ["Rate 0.1", "Rate 0.1 (2)", "QR"]
+    runs = editing.with_name(runs, 0, " Mine ")
+    for index in (0, 1):
+        runs = editing.with_solver(runs, index, "qr")
+    assert [run.name for run in runs] == ["Mine", "QR (2)", "QR"]
