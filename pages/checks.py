@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from pages.parts import comparison, validation, verdicts
+from pages.parts.checks import comparison, validation, verdicts
 from pages.parts.show import current_fit, lazy_tabs
 
 fit = current_fit()

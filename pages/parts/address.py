@@ -17,7 +17,7 @@ from regcore.exports.packing import damaged
 from regcore.limits import LIMITS
 from regcore.notices import Notice, RegcoreError, Severity, counted, named, quoted
 from regcore.samples import SAMPLES, Sample
-from regcore.studies.splits import Split
+from regcore.studies.held_out.splits import Split
 from regcore.tables.options import ReadOptions
 from regcore.tables.profile import profile
 

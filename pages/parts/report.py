@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 
 import regcore
+from pages.parts.checks.splitting import current_split
 from pages.parts.lineup import current_runs, lineup
 from pages.parts.session import Workspace
-from pages.parts.splitting import current_split
 from regcore.fitting import Fit
 from regcore.limits import LIMITS
 from regcore.notices import RegcoreError

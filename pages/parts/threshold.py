@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
+from pages.parts.checks.splitting import held_out
 from pages.parts.session import workspace
 from pages.parts.show import bound, literal, show_chart
-from pages.parts.splitting import held_out
 from regcore.charts import classification as charts
 from regcore.explain.curves import class_names
 from regcore.explain.summary import describe_decisions

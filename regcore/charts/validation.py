@@ -21,9 +21,9 @@ from regcore.charts.theme import (
 )
 from regcore.design.terms import Log, label
 from regcore.stats.scoring import MEASURE_NAMES, MEASURES, Measure
-from regcore.studies.comparison import Comparison
-from regcore.studies.penalty_choice import PenaltyChoice
-from regcore.studies.validation import Validation
+from regcore.studies.held_out.comparison import Comparison
+from regcore.studies.held_out.penalty_choice import PenaltyChoice
+from regcore.studies.held_out.validation import Validation
 
 _NAMED_PATHS, _MOST_PATHS = len(PALETTE), 100
 _INTERVAL = "%{x:,.3~r} (%{customdata[0]:,.3~r} to %{customdata[1]:,.3~r})<extra></extra>"

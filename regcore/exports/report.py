@@ -14,8 +14,8 @@ from regcore.exports.blocks import Block, Chart, TextTable
 from regcore.exports.sections import sections
 from regcore.fitting import Fit
 from regcore.notices import quoted
+from regcore.studies.held_out.validation import Validation
 from regcore.studies.race import Race
-from regcore.studies.validation import Validation
 
 _ROW_NAME = " · %{text}"
 

@@ -16,8 +16,8 @@ from regcore.fitting import Fit
 from regcore.notices import RegcoreError
 from regcore.solvers.solution import Status
 from regcore.studies.checks import check
+from regcore.studies.held_out.validation import Validation
 from regcore.studies.race import Race
-from regcore.studies.validation import Validation
 
 
 def sections(

@@ -15,10 +15,10 @@ from regcore.fitting import Fit
 from regcore.notices import counted
 from regcore.stats.classification import calibration
 from regcore.studies.checks import Grade, Verdict, summary
+from regcore.studies.held_out.side_by_side import figures_table
+from regcore.studies.held_out.validation import Validation
 from regcore.studies.race import Race
 from regcore.studies.runs import describe
-from regcore.studies.side_by_side import figures_table
-from regcore.studies.validation import Validation
 from regcore.wording import number
 
 RACE_COLUMNS = {

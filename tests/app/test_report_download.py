@@ -4,12 +4,12 @@ import pytest
 
 from pages.parts.lineup import lineup
 from pages.parts.report import report_builder
+from regcore.studies.held_out.splits import Split
 from regcore.studies.runs import Run
-from regcore.studies.splits import Split
 
 
 def build(app, monkeypatch):
-    monkeypatch.setattr("pages.parts.splitting.workspace", lambda: app.work)
+    monkeypatch.setattr("pages.parts.checks.splitting.workspace", lambda: app.work)
     return unescape(report_builder(app.work, app.work.fit())())
 
 

@@ -7,7 +7,7 @@ import pytest
 import regcore
 from regcore import Interaction, Log, Penalty, Polynomial, RegcoreError, Split
 from regcore.charts import validation as charts
-from regcore.studies.side_by_side import coefficients_table, scores_table
+from regcore.studies.held_out.side_by_side import coefficients_table, scores_table
 
 TERMS = ["a", Log("p"), Polynomial("a", 2), "c", "d", "rare", Interaction("c", "d"), Interaction("a", "c")]
 PENALTIES = [None, None, Penalty(0.1), Penalty(0.05, 1.0), Penalty(0.1, 0.5, "best")]

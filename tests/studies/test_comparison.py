@@ -9,7 +9,7 @@ from sklearn.model_selection import cross_val_predict
 import regcore
 from regcore import Log, Split, compare
 from regcore.stats.scoring import Outcomes
-from regcore.studies.side_by_side import coefficients_table, describe_spec
+from regcore.studies.held_out.side_by_side import coefficients_table, describe_spec
 from tests.studies.sales import FEATURES, matrix, sales, splits_of
 
 

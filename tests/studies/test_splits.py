@@ -4,7 +4,7 @@ import pytest
 from sklearn.model_selection import TimeSeriesSplit
 
 from regcore import RegcoreError, Split
-from regcore.studies.splits import Splitter
+from regcore.studies.held_out.splits import Splitter
 from regcore.tables.table import as_table
 
 

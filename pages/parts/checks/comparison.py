@@ -4,9 +4,9 @@ from itertools import count
 
 import streamlit as st
 
+from pages.parts.checks.splitting import choose_split, current_split, studied
 from pages.parts.session import workspace
 from pages.parts.show import literal, show_chart, show_notices
-from pages.parts.splitting import choose_split, current_split, studied
 from pages.parts.text_table import show_text_table
 from regcore.charts.validation import differences_chart
 from regcore.design.spec import Spec
@@ -14,8 +14,8 @@ from regcore.fitting import Fit, fit_spec
 from regcore.limits import LIMITS
 from regcore.notices import RegcoreError, counted
 from regcore.stats.scoring import MEASURE_NAMES
-from regcore.studies.comparison import Comparison, compare, model_name, obstacle
-from regcore.studies.side_by_side import coefficients_table, describe_spec, scores_table
+from regcore.studies.held_out.comparison import Comparison, compare, model_name, obstacle
+from regcore.studies.held_out.side_by_side import coefficients_table, describe_spec, scores_table
 
 
 def show(fit: Fit) -> None:

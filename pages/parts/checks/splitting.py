@@ -12,9 +12,9 @@ from pages.parts.session import workspace
 from pages.parts.show import bound
 from regcore.fitting import Fit
 from regcore.limits import LIMITS
-from regcore.studies.folds import Progress
-from regcore.studies.splits import Split, default_split
-from regcore.studies.validation import Validation, validate
+from regcore.studies.held_out.folds import Progress
+from regcore.studies.held_out.splits import Split, default_split
+from regcore.studies.held_out.validation import Validation, validate
 from regcore.tables.profile import profile
 
 T = TypeVar("T")

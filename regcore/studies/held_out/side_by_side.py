@@ -10,7 +10,7 @@ from regcore.design.terms import Category, Polynomial, Term, label
 from regcore.notices import counted, listed
 from regcore.solvers.catalog import solver_name
 from regcore.stats.scoring import MEASURE_NAMES
-from regcore.studies.comparison import Comparison
+from regcore.studies.held_out.comparison import Comparison
 from regcore.wording import NOT_AVAILABLE, number, percent, with_interval
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts.repairs import offer, show_last_repair
+from pages.parts.checks.repairs import offer, show_last_repair
 from pages.parts.selection import show_rows, show_selection
 from pages.parts.session import workspace
 from pages.parts.show import literal, progress, show_chart, show_notices

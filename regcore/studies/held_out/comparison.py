@@ -13,9 +13,9 @@ from regcore.fitting import Fit
 from regcore.limits import LIMITS
 from regcore.notices import Notice, RegcoreError, Severity, counted, in_rows, listed, named, quoted
 from regcore.stats.scoring import MEASURES, Difference, Measure, Outcomes
-from regcore.studies.folds import Progress
-from regcore.studies.splits import Split, Splitter, default_split
-from regcore.studies.validation import Validation, validate_on
+from regcore.studies.held_out.folds import Progress
+from regcore.studies.held_out.splits import Split, Splitter, default_split
+from regcore.studies.held_out.validation import Validation, validate_on
 from regcore.wording import number, percent
 
 _ERRORS = {

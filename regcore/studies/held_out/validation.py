@@ -17,9 +17,9 @@ from regcore.solvers.solution import Status
 from regcore.solvers.warm import WarmSolver
 from regcore.stats.metrics import Metrics
 from regcore.stats.scoring import MEASURES, Difference, Outcomes
-from regcore.studies.folds import Fold, Folds, Progress
-from regcore.studies.penalty_choice import chosen_within
-from regcore.studies.splits import Split, Splitter, default_split
+from regcore.studies.held_out.folds import Fold, Folds, Progress
+from regcore.studies.held_out.penalty_choice import chosen_within
+from regcore.studies.held_out.splits import Split, Splitter, default_split
 from regcore.wording import number, percent
 
 # Shares of the held-out error, and of the error of guessing.

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from pages.parts.checks.splitting import choose_split, current_split, held_out, studied
 from pages.parts.selection import show_selection
 from pages.parts.session import workspace
 from pages.parts.show import literal, refusals, show_chart, show_notices
-from pages.parts.splitting import choose_split, current_split, held_out, studied
 from pages.parts.text_table import show_text_table
 from regcore.charts import validation as charts
 from regcore.charts.classification import calibration_chart
@@ -14,9 +14,9 @@ from regcore.fitting import Fit
 from regcore.notices import counted
 from regcore.stats.classification import calibration
 from regcore.stats.scoring import MEASURE_NAMES
-from regcore.studies.penalty_choice import PenaltyChoice, choose_penalty
-from regcore.studies.side_by_side import figure_text, figures_table
-from regcore.studies.validation import Validation
+from regcore.studies.held_out.penalty_choice import PenaltyChoice, choose_penalty
+from regcore.studies.held_out.side_by_side import figure_text, figures_table
+from regcore.studies.held_out.validation import Validation
 from regcore.wording import number
 
 _MEANINGS = {

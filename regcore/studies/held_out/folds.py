@@ -17,7 +17,7 @@ from regcore.design.terms import columns_of
 from regcore.notices import RegcoreError, counted
 from regcore.solvers.problem import Moments, Problem
 from regcore.solvers.settle import settle
-from regcore.studies.splits import Splitter
+from regcore.studies.held_out.splits import Splitter
 
 Progress = Callable[[float], None]
 """Called now and then with the share of the work that is done. It may raise, to interrupt the work."""

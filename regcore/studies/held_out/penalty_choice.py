@@ -17,8 +17,8 @@ from regcore.notices import counted
 from regcore.solvers.problem import Problem
 from regcore.solvers.settle import settle
 from regcore.solvers.warm import WarmSolver
-from regcore.studies.folds import Fold, Folds, Progress
-from regcore.studies.splits import Split, Splitter, default_split
+from regcore.studies.held_out.folds import Fold, Folds, Progress
+from regcore.studies.held_out.splits import Split, Splitter, default_split
 from regcore.wording import number, percent
 
 _STRENGTHS = 50
