@@ -14,7 +14,7 @@ from regcore import GradientDescent
 from regcore.design.spec import Spec
 from regcore.exports.links import ANALYSIS, Analysis, File, Race, analysis_token
 from regcore.samples import SAMPLES
-from regcore.studies.runs import Run
+from regcore.studies.race.runs import Run
 from tests.browser.driver import Server, serve
 from tests.browser.light import LightVisitor, memory_mb
 

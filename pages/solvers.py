@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts.adviser import show_adviser
-from pages.parts.lineup import current_race
-from pages.parts.race_results import choose_preset, show_diagnoses, show_progress_chart, show_table
-from pages.parts.race_views import show_coefficients, show_contours, show_replay
-from pages.parts.run_editor import show_editor
+from pages.parts.race.adviser import show_adviser
+from pages.parts.race.editor import show_editor
+from pages.parts.race.lineup import current_race
+from pages.parts.race.results import choose_preset, show_diagnoses, show_progress_chart, show_table
+from pages.parts.race.views import show_coefficients, show_contours, show_replay
 from pages.parts.session import workspace
 from pages.parts.show import current_fit, lazy_tabs, literal
 from regcore.notices import counted, quoted

@@ -33,7 +33,7 @@ _HOMES = {
     "regcore.estimators": ["LinearRegression", "LogisticRegression"],
     "regcore.exports.report": ["to_html"],
     "regcore.studies.race": ["Race", "race"],
-    "regcore.studies.runs": ["Run"],
+    "regcore.studies.race.runs": ["Run"],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
 __all__ = list(_HOME_OF)

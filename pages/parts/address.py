@@ -8,7 +8,7 @@ import streamlit as st
 from msgspec.structs import replace
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.parts.lineup import lineup
+from pages.parts.race.lineup import lineup
 from pages.parts.session import FIRST_SAMPLE, Upload, Workspace, replace_workspace, workspace
 from regcore.design.editing import form_of
 from regcore.design.terms import Term, columns_of

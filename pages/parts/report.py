@@ -6,14 +6,14 @@ from functools import partial
 
 import regcore
 from pages.parts.checks.splitting import current_split
-from pages.parts.lineup import current_runs, lineup
+from pages.parts.race.lineup import current_runs, lineup
 from pages.parts.session import Workspace
 from regcore.fitting import Fit
 from regcore.limits import LIMITS
 from regcore.notices import RegcoreError
 from regcore.solvers.solution import Solution
 from regcore.studies.race import race_on, timed
-from regcore.studies.runs import Run
+from regcore.studies.race.runs import Run
 
 
 def report_builder(work: Workspace, fit: Fit) -> Callable[[], str]:

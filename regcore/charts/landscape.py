@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from regcore.charts.race import Lane, lanes
 from regcore.charts.theme import BLUE, GREY, faded, new_figure, shortened
-from regcore.studies.landscape import Landscape
+from regcore.studies.race.landscape import Landscape
 from regcore.wording import number
 
 _HEIGHT = 480

@@ -12,7 +12,7 @@ from regcore.charts.race import Clock, Gauge, lanes
 from regcore.charts.theme import BLUE, GREY, GUIDE, faded, new_figure
 from regcore.explain.curves import class_names
 from regcore.studies.race import padded
-from regcore.studies.replay import Replay, adjusted_target
+from regcore.studies.race.replay import Replay, adjusted_target
 from regcore.wording import percent
 
 _FRAME_MS = 130

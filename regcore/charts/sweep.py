@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from regcore.charts.race import STATUSES, labelled
 from regcore.charts.theme import BLUE, GREEN, RED, faded, guide, new_figure
-from regcore.studies.sweep import Sweep
+from regcore.studies.race.sweep import Sweep
 from regcore.wording import number
 
 _HOVER = "Rate %{x:.3~g}<br>%{y:,.3~r} steps"

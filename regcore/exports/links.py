@@ -15,7 +15,7 @@ from regcore.model import Model
 from regcore.notices import RegcoreError, quoted
 from regcore.samples import SAMPLES
 from regcore.studies.held_out.splits import Split
-from regcore.studies.runs import Run, checked
+from regcore.studies.race.runs import Run, checked
 from regcore.tables.filters import RowFilter
 from regcore.tables.options import ReadOptions
 

@@ -18,7 +18,7 @@ from regcore.studies.checks import Grade, Verdict, summary
 from regcore.studies.held_out.side_by_side import figures_table
 from regcore.studies.held_out.validation import Validation
 from regcore.studies.race import Race
-from regcore.studies.runs import describe
+from regcore.studies.race.runs import describe
 from regcore.wording import number
 
 RACE_COLUMNS = {

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from streamlit.testing.v1 import AppTest
 
 from pages.parts.address import analysis_of
-from pages.parts.lineup import lineup
+from pages.parts.race.lineup import lineup
 from regcore import Category, GradientDescent, Interaction, Polynomial, ReadOptions
 from regcore.design.spec import Spec
 from regcore.exports.links import Analysis, Race, analysis_token, read_analysis
 from regcore.studies.held_out.splits import Split
-from regcore.studies.runs import Run
+from regcore.studies.race.runs import Run
 from regcore.tables.filters import RowFilter
 from tests.app.conftest import App
 

@@ -2,10 +2,10 @@ from html import unescape
 
 import pytest
 
-from pages.parts.lineup import lineup
+from pages.parts.race.lineup import lineup
 from pages.parts.report import report_builder
 from regcore.studies.held_out.splits import Split
-from regcore.studies.runs import Run
+from regcore.studies.race.runs import Run
 
 
 def build(app, monkeypatch):

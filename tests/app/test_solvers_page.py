@@ -1,6 +1,6 @@
 import pytest
 
-from pages.parts import lineup
+from pages.parts.race import lineup
 from regcore import GradientDescent, Lasso, Run
 
 TABS = ["Replay", "Contours", "Coefficients", "Learning-rate adviser"]

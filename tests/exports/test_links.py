@@ -16,7 +16,7 @@ from regcore.exports import links
 from regcore.exports.links import Analysis, File, Race
 from regcore.limits import LIMITS
 from regcore.studies.held_out.splits import Split
-from regcore.studies.runs import Run
+from regcore.studies.race.runs import Run
 from regcore.tables.filters import RowFilter
 
 VERSION_1 = json.loads(Path(__file__).with_name("links_v1.json").read_text())

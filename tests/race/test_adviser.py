@@ -3,9 +3,9 @@ import pytest
 
 import regcore
 from regcore import GradientDescent, Status
-from regcore.studies.adviser import advise
-from regcore.studies.presets import advised_solvers, rounded_down
-from regcore.studies.sweep import sweep
+from regcore.studies.race.adviser import advise
+from regcore.studies.race.presets import advised_solvers, rounded_down
+from regcore.studies.race.sweep import sweep
 
 
 @pytest.fixture(scope="module")

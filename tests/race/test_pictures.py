@@ -10,8 +10,8 @@ from regcore import GradientDescent
 from regcore.charts.landscape import contour_chart, surface_chart
 from regcore.charts.race import CLOCKS, MEASURES, paths_chart, race_chart
 from regcore.charts.replay import boundary_replay, line_replay
-from regcore.studies.landscape import Landscape
-from regcore.studies.replay import adjusted_target, replay, zero_line
+from regcore.studies.race.landscape import Landscape
+from regcore.studies.race.replay import adjusted_target, replay, zero_line
 
 UNSCALED = {"Run": GradientDescent(standardize=False, max_steps=50)}
 

@@ -5,9 +5,9 @@ import statsmodels.api as sm
 
 import regcore
 from regcore import GradientDescent, RegcoreError, Run
-from regcore.studies import runs as editing
-from regcore.studies.presets import PRESETS
 from regcore.studies.race import race_on
+from regcore.studies.race import runs as editing
+from regcore.studies.race.presets import PRESETS
 
 FEATURES = ["a", "b"]
 

@@ -10,7 +10,7 @@ from regcore.design.solver_settings import GradientDescent
 from regcore.fitting import Fit
 from regcore.solvers.driver import Watch
 from regcore.solvers.solution import Status
-from regcore.studies.adviser import Advice
+from regcore.studies.race.adviser import Advice
 
 MOST_STEPS = 3_000
 _SPAN = 40

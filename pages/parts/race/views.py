@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts.lineup import per_race
+from pages.parts.race.lineup import per_race
 from pages.parts.session import Workspace
 from pages.parts.show import literal, show_chart
 from pages.parts.text_table import show_text_table
 from regcore.charts.landscape import contour_chart, surface_chart
 from regcore.charts.race import paths_chart
 from regcore.charts.replay import boundary_replay, line_replay
-from regcore.studies.landscape import Landscape, telling_terms
 from regcore.studies.race import Race
-from regcore.studies.replay import replay, telling_features
+from regcore.studies.race.landscape import Landscape, telling_terms
+from regcore.studies.race.replay import replay, telling_features
 from regcore.wording import number
 
 _MOST_PATHS = 6

@@ -12,10 +12,10 @@ from regcore.fitting import Fit
 from regcore.limits import LIMITS
 from regcore.notices import quoted
 from regcore.solvers.solution import Solution
-from regcore.studies.adviser import Advice, advise
-from regcore.studies.presets import preset_runs, suitable_presets
 from regcore.studies.race import Race, race_on, timed
-from regcore.studies.runs import Run, Runs
+from regcore.studies.race.adviser import Advice, advise
+from regcore.studies.race.presets import preset_runs, suitable_presets
+from regcore.studies.race.runs import Run, Runs
 
 T = TypeVar("T")
 _FIRST_SECONDS = 2

@@ -19,11 +19,11 @@ from regcore.notices import RegcoreError
 from regcore.solvers.driver import FINISH, Watch
 from regcore.solvers.optimum import Optimum
 from regcore.solvers.solution import TRACE_COLUMNS, Solution, Status
-from regcore.studies.adviser import Advice, advise
-from regcore.studies.diagnosis import Diagnosis, diagnose
-from regcore.studies.presets import preset_runs
-from regcore.studies.runs import Run, Runs, checked
-from regcore.studies.verdict import ranked, verdict
+from regcore.studies.race.adviser import Advice, advise
+from regcore.studies.race.diagnosis import Diagnosis, diagnose
+from regcore.studies.race.presets import preset_runs
+from regcore.studies.race.runs import Run, Runs, checked
+from regcore.studies.race.verdict import ranked, verdict
 from regcore.tables.table import Table
 
 NOT_RUN = "not_run"

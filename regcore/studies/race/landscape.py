@@ -7,7 +7,7 @@ import numpy as np
 from regcore.design.threads import serial_blas
 from regcore.notices import RegcoreError, named
 from regcore.studies.race import Race, is_tame, padded
-from regcore.studies.runs import descent_of
+from regcore.studies.race.runs import descent_of
 
 _RAYS, _RADII, _LEVELS, _LEVEL_RATIO = 96, 20, 11, 2.5
 _ROWS, _BLOCK_CELLS = 2_000, 12_000

@@ -9,8 +9,8 @@ import numpy as np
 from regcore.design.chunk import Chunk
 from regcore.explain.curves import as_cells, typical_values
 from regcore.fitting import Fit
-from regcore.studies.landscape import telling_terms
 from regcore.studies.race import Race
+from regcore.studies.race.landscape import telling_terms
 
 _FRAMES = 60
 Axis = tuple[np.ndarray, np.ndarray]

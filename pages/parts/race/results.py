@@ -6,16 +6,16 @@ import pandas as pd
 import streamlit as st
 from streamlit.column_config import MultiselectColumn, TextColumn
 
-from pages.parts.lineup import current_preset, lineup
+from pages.parts.race.lineup import current_preset, lineup
 from pages.parts.session import Workspace
 from pages.parts.show import bound, literal, show_chart
 from regcore.charts.race import CLOCKS, MEASURES, STATUSES, race_chart
 from regcore.charts.theme import color
 from regcore.exports.csv import to_csv
 from regcore.fitting import Fit
-from regcore.studies.presets import PRESETS, suitable_presets
 from regcore.studies.race import Race
-from regcore.studies.runs import with_solver
+from regcore.studies.race.presets import PRESETS, suitable_presets
+from regcore.studies.race.runs import with_solver
 from regcore.wording import number
 
 _OWN = "own"

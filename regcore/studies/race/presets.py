@@ -9,8 +9,8 @@ from regcore.design.solver_settings import GradientDescent
 from regcore.fitting import Fit
 from regcore.limits import LIMITS
 from regcore.notices import RegcoreError, listed
-from regcore.studies.adviser import Advice, advise
-from regcore.studies.runs import Run, Runs, lined_up
+from regcore.studies.race.adviser import Advice, advise
+from regcore.studies.race.runs import Run, Runs, lined_up
 
 _STEPS = 2_000
 _descent = partial(GradientDescent, max_steps=_STEPS)

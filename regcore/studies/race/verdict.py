@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from regcore.design.solver_settings import GradientDescent
 from regcore.notices import listed, quoted
 from regcore.solvers.solution import Solution, Status
-from regcore.studies.runs import descent_of
+from regcore.studies.race.runs import descent_of
 from regcore.wording import number, percent
 
 if TYPE_CHECKING:

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from pages.parts.lineup import lineup
+from pages.parts.race.lineup import lineup
 from pages.parts.session import Workspace
 from pages.parts.show import progress, show_chart
 from regcore.charts.sweep import sweep_chart
 from regcore.limits import LIMITS
-from regcore.studies.adviser import Advice
-from regcore.studies.presets import advised_solvers
 from regcore.studies.race import Race
-from regcore.studies.runs import with_added
-from regcore.studies.sweep import MOST_STEPS, Sweep, sweep
+from regcore.studies.race.adviser import Advice
+from regcore.studies.race.presets import advised_solvers
+from regcore.studies.race.runs import with_added
+from regcore.studies.race.sweep import MOST_STEPS, Sweep, sweep
 from regcore.wording import number
 
 

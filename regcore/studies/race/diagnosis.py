@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from regcore.design.solver_settings import GradientDescent, Solver
 from regcore.solvers.descent import automatic_rate
 from regcore.solvers.solution import Solution, Status
-from regcore.studies.presets import rounded, rounded_down, with_best_momentum
-from regcore.studies.runs import Run, changed, descent_of
+from regcore.studies.race.presets import rounded, rounded_down, with_best_momentum
+from regcore.studies.race.runs import Run, changed, descent_of
 from regcore.wording import number
 
 if TYPE_CHECKING:
