@@ -8,11 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from regcore.design.chunk import Chunk, Indicators
+from regcore.design.products import Product, Slab, multiply, slabs
 from regcore.design.threads import in_parallel
 
 Result = TypeVar("Result")
-Product = tuple[tuple[np.ndarray, float], ...]
-"""The product of (values - shift) over its pairs. With no pairs it is the constant 1."""
 
 _CHUNK_CELLS = 1 << 19
 _CHUNK_ROWS = 8_192, 32_768
@@ -38,13 +37,13 @@ class Design:
     def chunk(self, rows: slice | np.ndarray) -> Chunk:
         count = len(range(self.rows)[rows] if isinstance(rows, slice) else rows)
         dense = np.empty((len(self.dense), count))
-        for product, out in zip(self.dense, dense, strict=True):
-            _multiply(product, rows, out)
+        for lines, factors in self._slabs:
+            multiply(factors, rows, dense[lines])
         groups = [
             Indicators(
                 codes[rows].astype(np.intp),
                 at,
-                _multiply(product, rows, np.empty(count)) if product else None,
+                multiply(product, rows, np.empty(count)) if product else None,
             )
             for product, codes, at in self.groups
         ]
@@ -98,11 +97,11 @@ class Design:
         """Each column's weighted sum over each of `count` sets of these rows, one set per column."""
         totals, values = np.zeros((self.width + 1, count)), np.empty(len(sets))
         for product, position in zip(self.dense, self.dense_at, strict=True):
-            totals[position] = np.bincount(sets, _multiply(product, rows, values) * weights, count)
+            totals[position] = np.bincount(sets, multiply(product, rows, values) * weights, count)
         for product, codes, at in self.groups:
             pairs = codes[rows].astype(np.intp) * count + sets
             totals[at] = np.bincount(
-                pairs, _multiply(product, rows, values) * weights, len(at) * count
+                pairs, multiply(product, rows, values) * weights, len(at) * count
             ).reshape(-1, count)
         return totals[:-1]
 
@@ -127,15 +126,9 @@ class Design:
         return replace(self, width=width, dense=dense, dense_at=dense_at, groups=groups)
 
     @cached_property
+    def _slabs(self) -> list[Slab]:
+        return list(slabs(self.dense))
+
+    @cached_property
     def _chunks(self) -> list[Chunk]:
         return list(in_parallel(self.chunk, self.slices()))
-
-
-def _multiply(product: Product, rows: slice | np.ndarray, out: np.ndarray) -> np.ndarray:
-    if not product:
-        out.fill(1)
-        return out
-    np.subtract(product[0][0][rows], product[0][1], out=out)
-    for values, shift in product[1:]:
-        out *= values[rows] - shift
-    return out

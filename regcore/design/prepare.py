@@ -17,8 +17,11 @@ from regcore.design.rows import read_weights, rows_kept
 from regcore.design.spec import Clustered, Spec
 from regcore.design.target import Target, encode_target
 from regcore.design.terms import Category, Interaction, Log, Polynomial, Term, columns_of
+from regcore.design.threads import in_parallel
 from regcore.notices import Notice, RegcoreError, quoted
 from regcore.tables.table import Table
+
+_ROWS_WORTH_THREADS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,10 +107,11 @@ def prepare(table: Table, spec: Spec) -> Prepared:
         clusters = read(column_of(table.frame, spec.covariance.column), "category")
         needed.append((spec.covariance.column, clusters, False, False))
 
+    scan = in_parallel if len(target) > _ROWS_WORTH_THREADS else map
     unusable = [
         (f"{quoted(name)} {fault}", name, mask)
-        for name, values, log, filled in needed
-        for fault, mask in faults(values, log, filled)
+        for (name, *_), found in zip(needed, scan(lambda need: [*faults(*need[1:])], needed), strict=True)
+        for fault, mask in found
     ]
     if weights is not None and (zero := weights == 0).any():
         unusable.append((f"the weight {quoted(spec.weights)} is zero", str(spec.weights), zero))

@@ -8,7 +8,7 @@ import numpy as np
 
 from regcore.design.chunk import Chunk
 from regcore.design.encoding import Encoding
-from regcore.design.matrix import Product
+from regcore.design.products import Product
 from regcore.design.threads import in_parallel
 from regcore.solvers.compensated import Pair, exact_sum, multiply, summable
 from regcore.solvers.problem import Problem

@@ -98,3 +98,15 @@ def test_changing_the_frame_afterwards_leaves_the_fit_alone(make_frame):
     fit = regcore.fit(frame, "linear", ["a"])
     frame.loc[:, ["a", "linear"]] = 0.0
     pd.testing.assert_frame_equal(fit.rows, expected)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("picked", [[0, 1, 2, 3, 4], [4, 3, 2], [0, 2, 4, 5], [1, 0, 3, 4, 5, 2]])
+def test_how_a_frame_lies_in_memory_changes_nothing(order, picked):
+    cells = np.asarray(np.random.default_rng(3).normal(5, 2, (400, 7)), order=order)
+    frame = pd.DataFrame(cells, columns=[*"abcdef", "y"], copy=False).iloc[::2]
+    design = np.column_stack([np.ones(200), cells[::2, picked]])
+    expected = np.linalg.lstsq(design, cells[::2, -1])[0]
+    fit = regcore.fit(frame, "y", frame.columns[picked])
+    np.testing.assert_allclose(fit.coefficients.estimate, expected, rtol=1e-9)
+    np.testing.assert_allclose(fit.rows.fitted, design @ expected, rtol=1e-9)
