@@ -11,6 +11,8 @@ import pandas as pd
 import regcore
 
 FEATURES = ["a", "b", "c", "group"]
+# Apart from the seeds that the tests use.
+FRESH_SEED = 10_000
 
 
 def simulate(rows, seed, family="linear", fault=None):
@@ -26,6 +28,9 @@ def simulate(rows, seed, family="linear", fault=None):
         score += (0.4 if family == "linear" else 1.3) * (a**2 - 1)
     elif fault == "s-curve":
         score += 2 * np.tanh(3 * a) - 0.8 * a
+    elif fault == "codes":
+        code = random.integers(0, 10, rows)
+        b, score = 98_000 + code, score - 0.5 * b + (0.6 if family == "linear" else 1.8) * (-1) ** code
     elif fault == "fan":
         noise *= np.exp(0.4 * a)
     elif fault == "bow tie":
@@ -74,6 +79,8 @@ FAULTS = [
     ("linear", "square", "curvature", "0.4 a² beside 0.8 a, with noise of SD 1"),
     ("linear", "s-curve", "curvature", "2 tanh(3a) in place of 0.8 a"),
     ("logistic", "square", "curvature", "1.3 a² in the log-odds"),
+    ("linear", "codes", "curvature", "ten codes, taken as a number, have effects of ±0.6"),
+    ("logistic", "codes", "curvature", "the same, with ±1.8 in the log-odds"),
     ("linear", "fan", "spread", "noise grows 1.5 times per SD of a"),
     ("linear", "bow tie", "spread", "noise of SD 0.2 + abs(a)"),
     ("linear", "skew", "normality", "exponential noise (skewness 2)"),
@@ -91,9 +98,10 @@ FAULTS = [
 ]
 
 
-def alarm_rate(rows, sets, family, fault=None, key=None):
+def alarm_rate(rows, sets, family, fault=None, key=None, first_seed=0):
     """The share of data sets on which this check, or any check, raises an alarm."""
-    fits = (regcore.fit(simulate(rows, seed, family, fault), "y", FEATURES) for seed in range(sets))
+    seeds = range(first_seed, first_seed + sets)
+    fits = (regcore.fit(simulate(rows, seed, family, fault), "y", FEATURES) for seed in seeds)
     return np.mean([any(v.is_alarm and key in (None, v.key) for v in regcore.check(fit)) for fit in fits])
 
 
@@ -103,7 +111,8 @@ def main(small=200, large=20):
     clean = [(family, None, None, "nothing") for family in ("linear", "logistic")]
     for family, fault, key, size in clean + FAULTS:
         rates = [
-            alarm_rate(rows, sets, family, fault, key) for rows, sets in ((200, small), (100_000, large))
+            alarm_rate(rows, sets, family, fault, key, FRESH_SEED)
+            for rows, sets in ((200, small), (100_000, large))
         ]
         print(f"| {family} | {key or 'any'} | {size} | {rates[0]:.1%} | {rates[1]:.0%} |", flush=True)
 

@@ -31,7 +31,10 @@ _INTERVAL = "%{x:,.3~r} (%{customdata[0]:,.3~r} to %{customdata[1]:,.3~r})<extra
 
 def held_out_chart(validation: Validation) -> go.Figure:
     fit, predicted, actual = validation.fit, validation.predicted, validation.actual
-    target, scale = fit.spec.target_column, {"type": "log" if isinstance(fit.spec.target, Log) else "linear"}
+    target, scale = fit.spec.target_column, {}
+    if isinstance(fit.spec.target, Log):
+        # Left to itself, Plotly labels every digit of a decade, and the labels collide.
+        scale = {"type": "log"} | ({"dtick": "D2"} if 10 < actual.max() / actual.min() < 1e3 else {})
     figure = new_figure(x=f"Predicted {target}, held out", y=f"Actual {target}", xaxis=scale, yaxis=scale)
     add_points(
         figure, Rows(fit.table, fit.positions[validation.held]), predicted, actual, unusual=actual - predicted

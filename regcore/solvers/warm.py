@@ -10,13 +10,16 @@ from regcore.solvers.problem import Point, Problem
 _STEPS, _HALVINGS, _GUESSES = 25, 30, 6
 # How far the scores may move before the Hessian is measured again.
 _DRIFT = 0.05
+_NEAR, _DOUBT = 1e-3, 3
+_ROUNDING = 16 * np.finfo(float).eps
 
 
 class WarmSolver:
     """Newton's method on standardised columns. A new penalty costs no pass over the rows to begin on,
     and a quadratic loss none at all."""
 
-    def __init__(self, problem: Problem, start: np.ndarray | None = None) -> None:
+    def __init__(self, problem: Problem, start: Point | None = None) -> None:
+        """`start` has the loss without any penalty, and both its derivatives."""
         self._problem = problem.with_penalty(None)
         self._basis = problem.standardizer
         self._penalised = 1.0 * (np.arange(problem.design.width) >= problem.intercept)
@@ -26,27 +29,31 @@ class WarmSolver:
         for group in problem.design.groups:
             at = group.at[group.at < len(self._reach)]
             self._reach[at] = 1 if group.product else 1 / problem.spreads[at]
-        values = self._standardised(problem.null_coefficients if start is None else start)
-        self._latest, self._measured_at = values, values + np.inf
-        self._move_to(values)
+        start = start or self._problem.evaluate(problem.null_coefficients, hessian=True)
+        self._latest = self._standardised(start.coefficients)
+        self._stand_at(self._latest, start)
 
     def solve(
         self, strength: float = 0, share: float = 0, tolerance: float = 1e-7
     ) -> tuple[np.ndarray, bool]:
-        """Working coefficients, and whether the last step moved the scores by less than `tolerance`.
+        """Working coefficients, and whether another step would move the scores by less than `tolerance`.
 
         `strength` and `share` are a Penalty's strength and l1_ratio; a strength of 0 is no penalty.
         """
         ridge, lasso = strength * (1 - share) * self._penalised, strength * share * self._penalised
-        settled = False
+        settled, last = False, 0.0
         for _ in range(_STEPS):
             aim = self._minimum(ridge, lasso, bool(share))
             if aim is None and not strength:
                 break
             self._latest = aim = self._minimum_by_sweeps(Penalty(strength, share)) if aim is None else aim
-            if settled := self._problem.family.quadratic or self._distance(aim, self._values) <= tolerance:
+            if settled := self._problem.family.quadratic:
                 break
-            before, step = self._objective(ridge, lasso), aim - self._values
+            # Near the end, each step shrinks about as much as the one before it did.
+            moved = self._distance(aim, self._values)
+            if settled := moved <= tolerance or (moved < _NEAR and _DOUBT * moved**2 <= tolerance * last):
+                break
+            before, step, last = self._objective(ridge, lasso), aim - self._values, moved
             for halvings in range(1, _HALVINGS):
                 self._move_to(aim)
                 if self._objective(ridge, lasso) <= before * (1 + 1e-12):
@@ -62,7 +69,9 @@ class WarmSolver:
 
     def _move_to(self, values: np.ndarray) -> None:
         stale = self._distance(values, self._measured_at) > _DRIFT
-        point = self._problem.evaluate(self._basis @ values, hessian=stale)
+        self._stand_at(values, self._problem.evaluate(self._basis @ values, hessian=stale))
+
+    def _stand_at(self, values: np.ndarray, point: Point) -> None:
         if point.hessian is not None:
             self._measured_at, self._working_hessian = values, point.hessian
             self._hessian = self._basis.T @ point.hessian @ self._basis
@@ -94,6 +103,8 @@ class WarmSolver:
         """Slower, but sure where columns repeat one another or outnumber the rows."""
         problem, start = self._problem.with_penalty(penalty), self._basis @ self._latest
         hessian = self._working_hessian
+        # Powers of a column far from zero lose digits, and a Hessian left indefinite has no minimum.
+        hessian = hessian + np.diag(np.diag(hessian) * _ROUNDING)
         gradient = self._point.gradient + hessian @ (start - self._point.coefficients) + problem.ridge * start
         point = Point(start, np.nan, gradient, hessian + np.diag(problem.ridge))
         return self._standardised(start + QuadraticModel(problem, point).solve().step())

@@ -7,6 +7,7 @@ import pandas as pd
 
 from regcore.design.cells import spaced
 from regcore.design.chunk import Chunk
+from regcore.stats.bins import totals_in
 from regcore.stats.diagnostics import precisions, whitener
 from regcore.stats.distributions import joint_test
 from regcore.stats.estimate import Estimate
@@ -48,6 +49,24 @@ def bends(estimate: Estimate, variables: Sequence[np.ndarray]) -> pd.DataFrame:
         p_value = joint_test(statistic / estimate.dispersion, len(gain), np.inf)[1] if len(gain) else np.nan
         found.append((np.sqrt(gain @ gain / scale), p_value))
     return pd.DataFrame(found, columns=["size", "p_value"])
+
+
+def jumps(estimate: Estimate, codes: np.ndarray) -> tuple[float, float]:
+    """The size and p-value, as in `bends`, of giving the rows of each code an effect of their own.
+
+    The size is net of what so many effects would gain by chance. Both err low, as the other columns stay put.
+    """
+    problem, weights = estimate.problem, precisions(estimate)
+    residuals = problem.target - estimate.fitted
+    slopes = problem.weighted(residuals)
+    # A row's own square allows for uneven spread. A logistic weight counts rows, so it is not squared.
+    noise = slopes * (slopes if problem.family.quadratic else residuals)
+    information, gradient, observed = totals_in(codes, weights, slopes, noise)
+    variance = observed if problem.family.quadratic else np.maximum(observed, information)
+    gain = ((gradient**2 - variance) / information).sum()
+    scale = estimate.deviance if problem.family.quadratic else information.sum()
+    p_value = joint_test(np.nansum(gradient**2 / variance), len(gradient) - 1, np.inf)[1]
+    return float(np.sqrt(max(gain, 0) / scale)), p_value
 
 
 def _ramps(values: np.ndarray) -> list[tuple[float, float]]:

@@ -1,6 +1,8 @@
 """How near predictions come to what happened, and whether one set comes nearer than another."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -63,18 +65,20 @@ class Outcomes:
         return mean**0.5 if measure == "rmse" else mean
 
     def metrics(self, predicted: np.ndarray) -> Metrics:
-        actual, (first, second) = self.actual, MEASURES[self.family]
-        errors = {first: lambda: self.error(predicted, first), second: lambda: self.error(predicted, second)}
+        actual = self.actual
+        errors: dict[str, Callable[[], float]] = {
+            measure: partial(self.error, predicted, measure) for measure in MEASURES[self.family]
+        }
 
         def r_squared() -> float:
             spread = self.mean((actual - self.mean(actual)) ** 2)
             return 1 - self.mean(self._losses(predicted, "rmse")) / spread if spread else np.nan
 
         if self.family == "linear":
-            return Metrics({**errors, "r_squared": r_squared})  # type: ignore[dict-item]
+            return Metrics({**errors, "r_squared": r_squared})
         return Metrics(
             {
-                **errors,  # type: ignore[dict-item]
+                **errors,
                 "auc": lambda: auc(actual, predicted, self.weights),
                 "accuracy": lambda: self.mean((predicted >= 0.5) == (actual > 0)),
             }

@@ -109,5 +109,5 @@ def test_a_model_is_described_by_what_changed():
     assert describe_spec(first) == "price by a, b and store"
     assert (
         describe_spec(second, first)
-        == "target log(price); with store as a category; without b; 1 row left out"
+        == "target log(price); with store as a category; without b; row 3 left out"
     )

@@ -20,7 +20,7 @@ from regcore.studies.held_out.side_by_side import coefficients_table, describe_s
 
 def show(fit: Fit) -> None:
     pins = _pins()
-    models = pins | ({} if fit.spec in pins.values() else {_next_name(): fit.spec})
+    models = _models(fit)
     answer = st.container()
     with answer, st.spinner("Fitting the pinned models…"):
         found = {name: _fit_beside(spec, fit) for name, spec in models.items()}
@@ -54,17 +54,34 @@ def _pins() -> dict[str, Spec]:
     return workspace().state("pins", dict)
 
 
-def _next_name() -> str:
-    return next(name for name in map(model_name, count()) if name not in _pins())
+def _models(fit: Fit) -> dict[str, Spec]:
+    """The pins and the sidebar's model. Until the visitor takes over, their first model is pinned."""
+    work, pins = workspace(), _pins()
+    if not work.page_state.get("pins by hand"):
+        pins.clear()
+        first = next((spec for spec in work.tried if _same_question(spec, fit.spec)), fit.spec)
+        if first != fit.spec:
+            _add(pins, first)
+    return _add(dict(pins), fit.spec)
 
 
-def _pin(spec: Spec | None) -> None:
-    pins = _pins()
-    if spec is not None and spec not in pins.values():
-        pins[_next_name()] = spec
+def _same_question(spec: Spec, other: Spec) -> bool:
+    return (spec.target_column, spec.family, spec.event) == (other.target_column, other.family, other.event)
+
+
+def _add(models: dict[str, Spec], spec: Spec) -> dict[str, Spec]:
+    if spec not in models.values():
+        models[next(name for name in map(model_name, count()) if name not in models)] = spec
+    return models
+
+
+def _pin(spec: Spec) -> None:
+    workspace().page_state["pins by hand"] = True
+    _add(_pins(), spec)
 
 
 def _unpin(name: str) -> None:
+    workspace().page_state["pins by hand"] = True
     _pins().pop(name, None)
 
 
@@ -81,9 +98,8 @@ def _fit_beside(spec: Spec, current: Fit) -> Fit | str:
 
 
 def _list_models(fit: Fit, models: dict[str, Spec], set_aside: dict[str, str]) -> None:
-    work, pins = workspace(), _pins()
     first_name, first = next(iter(models.items()))
-    room = len(pins) < LIMITS.max_compared - 1
+    room = len(_pins()) < LIMITS.max_compared - 1
     with st.container(border=True, gap="xsmall", key="models"):
         for name, spec in models.items():
             text = describe_spec(spec)
@@ -93,41 +109,55 @@ def _list_models(fit: Fit, models: dict[str, Spec], set_aside: dict[str, str]) -
             aside = f" :orange[Not compared: {literal(set_aside[name])}]" if name in set_aside else ""
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.markdown(f"**{name}**{mark} &nbsp; {literal(text)}{aside}", width="stretch")
-                key = name.replace(" ", "_")
-                if spec != fit.spec:
-                    st.button(
-                        "Use",
-                        key=f"use_{key}",
-                        help="Put this model in the sidebar.",
-                        on_click=_use,
-                        args=(spec,),
-                    )
-                if name in pins:
-                    st.button("Unpin", key=f"unpin_{key}", on_click=_unpin, args=(name,))
-                else:
-                    full = None if room else "Unpin a model to make room."
-                    pinned = {
-                        "icon": ":material/push_pin:",
-                        "type": "primary",
-                        "on_click": _pin,
-                        "args": (spec,),
-                    }
-                    st.button("Pin", key="pin", help=full, disabled=not room, **pinned)  # type: ignore[arg-type]
-        target = fit.spec.target_column
-        tried = [spec for spec in work.tried if spec.target_column == target and spec not in models.values()]
-        if tried and room:
-            lines = {f"{place}. {describe_spec(spec, fit.spec)}": spec for place, spec in enumerate(tried, 1)}
+                _offer_buttons(name, spec, spec == fit.spec, room)
+        if room:
+            _offer_earlier(fit, models)
 
-            def pin_earlier() -> None:
-                _pin(lines.get(st.session_state.earlier))
-                st.session_state.earlier = None
 
-            hint = "Pin a model you tried earlier (listed by how it differs from the sidebar's)"
-            settings = {"index": None, "placeholder": hint, "label_visibility": "collapsed"}
-            st.selectbox(hint, list(lines), key="earlier", on_change=pin_earlier, **settings)  # type: ignore[call-overload]
+def _offer_buttons(name: str, spec: Spec, in_use: bool, room: bool) -> None:
+    key = name.replace(" ", "_")
+    if not in_use:
+        st.button("Use", key=f"use_{key}", help="Put this model in the sidebar.", on_click=_use, args=(spec,))
+    if name in _pins():
+        st.button("Unpin", key=f"unpin_{key}", on_click=_unpin, args=(name,))
+        return
+    st.button(
+        "Pin",
+        key="pin",
+        icon=":material/push_pin:",
+        type="primary",
+        help=None if room else "Unpin a model to make room.",
+        disabled=not room,
+        on_click=_pin,
+        args=(spec,),
+    )
+
+
+def _offer_earlier(fit: Fit, models: dict[str, Spec]) -> None:
+    target, shown = fit.spec.target_column, models.values()
+    tried = [spec for spec in workspace().tried if spec.target_column == target and spec not in shown]
+    lines = {f"{place}. {describe_spec(spec, fit.spec)}": spec for place, spec in enumerate(tried, 1)}
+
+    def pin_chosen() -> None:
+        if spec := lines.get(st.session_state.earlier):
+            _pin(spec)
+        st.session_state.earlier = None
+
+    if lines:
+        st.selectbox(
+            "Earlier models",
+            list(lines),
+            None,
+            key="earlier",
+            on_change=pin_chosen,
+            placeholder="Pin a model you tried earlier (listed by how it differs from the sidebar's)",
+            label_visibility="collapsed",
+        )
 
 
 def _use(spec: Spec) -> None:
+    """The model that makes way is not lost: it is among those tried earlier."""
+    workspace().page_state["pins by hand"] = True
     workspace().spec = spec
 
 

@@ -65,10 +65,11 @@ def show_last_repair(fit: Fit) -> None:
         return
     step = history.steps[-1]
     with st.container(border=True, key="last_repair", gap="xsmall"):
-        with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
-            earlier = f" :gray[after {literal('; '.join(s.label for s in history.steps[:-1]))}]"
-            st.markdown(f":blue-badge[Applied] **{literal(step.label)}**{earlier * (len(history.steps) > 1)}")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":blue-badge[Applied] **{literal(step.label)}**", width="content")
             st.button("Undo", key="undo", icon=":material/undo:", on_click=_undo)
+        if len(history.steps) > 1:
+            st.caption(literal(f"Before that: {' · '.join(each.label for each in history.steps[:-1])}"))
         with refusals():
             change = work.derive(
                 fit, ("change", step.before), lambda: before_and_after(work.fit(step.before), fit)

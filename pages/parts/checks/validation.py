@@ -46,7 +46,7 @@ def show(fit: Fit) -> None:
         st.subheader(literal(validation.summary), anchor=False)
     method.caption(literal(f"Tested on {counted(len(validation.held), 'row')}: {validation.method}."))
     _show_figures(validation)
-    show_notices(validation.notices)
+    show_notices([*fit.prepared.notices, *validation.notices])
     _show_charts(validation)
     folds = st.expander("Figures for each fold", key="fold_figures", on_change="rerun")
     if folds.open:
@@ -138,7 +138,7 @@ def _offer(choice: PenaltyChoice, now: Penalty | None) -> None:
             st.button(
                 f"{'Using' if penalty == now else 'Use'} the {rule} ({number(penalty.strength)}{keeps})",
                 key=f"use_{rule}",
-                type="primary" if rule == "best" else "secondary",
+                type="primary" if rule == "best" and choice.helps else "secondary",
                 help=f"{meaning} A penalised model has no intervals or p-values.",
                 disabled=penalty == now,
                 on_click=apply,

@@ -60,28 +60,31 @@ def before_and_after(before: Fit, after: Fit) -> Change:
     table = old.add_suffix("_before").join(new.add_suffix("_after"))
     table["note"] = turned.reindex(terms).fillna(pd.Series(note, terms))
 
+    moves = ((new["estimate"] - old["estimate"]).abs() / (old["ci_high"] - old["ci_low"]) * 2).where(shared)
+    if new_units := before.spec.target != after.spec.target:
+        moves[:] = 0
+    table = table.iloc[np.lexsort([-moves.fillna(0), (was == now) & ~reshaped, ~terms.isin(turned.index)])]
+
     if len(turned):
-        told = [f"{quoted(term)} {turn}" for term, turn in turned[:_NAMED].items()]
+        told = [f"{quoted(term)} {turned[term]}" for term in table.index[: min(len(turned), _NAMED)]]
         told += [f"{counted(len(turned) - _NAMED, 'more term')} changed"] if len(turned) > _NAMED else []
         sentence = f"The conclusion moved: {listed(told)}."
     elif not shared.any():
         sentence = "The two models have no estimate in common to compare."
     elif with_intervals:
-        sentence = "The conclusion holds: the same effects are clear, in the same directions."
+        among = "" if shared.all() else " for the terms in both models"
+        sentence = f"The conclusion holds{among}: the same effects are clear, in the same directions."
     else:
         sentence = "Every estimate keeps its sign."
-    moves = ((new["estimate"] - old["estimate"]).abs() / (old["ci_high"] - old["ci_low"]) * 2).where(shared)
-    if before.spec.target != after.spec.target:
+    if new_units:
         sentence += " The estimates are in new units, so compare signs and not sizes."
-        moves[:] = 0
     else:
         if moves.max() > 1:
             term = moves.idxmax()
             sizes = f"from {number(old['estimate'][term])} to {number(new['estimate'][term])}"
             sentence += f" The estimate for {quoted(term)} went {sizes}, outside its old interval."
         sentence += _fit_moved(before, after)
-    first = np.lexsort([-moves.fillna(0), (was == now) & ~reshaped, ~terms.isin(turned.index)])
-    return Change(sentence, bool(len(turned)), table.iloc[first])
+    return Change(sentence, bool(len(turned)), table)
 
 
 def _fit_moved(before: Fit, after: Fit) -> str:

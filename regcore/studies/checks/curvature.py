@@ -1,6 +1,8 @@
 """Does the model miss a bend?"""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ from regcore.design.editing import form_of, with_form
 from regcore.explain.curves import row_values
 from regcore.limits import LIMITS
 from regcore.notices import named, quoted
-from regcore.stats.bends import bends
+from regcore.stats.bends import bends, jumps
 from regcore.studies.checks.subject import Subject
 from regcore.studies.checks.verdict import ALARM_P, Grade, Repair, Verdict
 from regcore.wording import percent
@@ -18,81 +20,128 @@ from regcore.wording import percent
 # In residual standard deviations for a linear model, and in log-odds for a logistic one.
 _SIZES = {"linear": (0.15, 0.35), "logistic": (0.2, 0.5)}
 _FEATURES_REPAIRED = 3
-_MOST_CODES = 100
+_LEAST_CODES, _MOST_CODES, _ROWS_PER_CODE = 4, 500, 10
+# Whole numbers count as codes if an effect for each value follows this many times as much as a curve does.
+_JUMPY = 1.5
+# A plainer shape is preferred if it gains this share of what the best one does.
+_NEARLY = 0.8
+
+
+class _Bend(NamedTuple):
+    """Along a feature, or along the predictions. `coded` if it jumps from value to value."""
+
+    grade: Grade
+    size: float
+    p_value: float
+    column: str | None
+    coded: bool
 
 
 def judge(subject: Subject) -> Verdict:
     if subject.obstacle:
         return Verdict("curvature", Grade.SKIPPED, subject.obstacle)
-    fit, names = subject.fit, [*subject.numbers, None]
-    tests = bends(fit.estimate, [*subject.numbers.values(), fit.estimate.scores]).dropna()
-    if tests.empty:
+    if not (found := _bends(subject)):
         return Verdict("curvature", Grade.SKIPPED, "No feature takes enough different values to bend.")
-    tests["p_value"] = np.minimum(tests["p_value"] * len(tests), 1)
-    tests["grade"] = [Grade.of(size, *_SIZES[fit.family], p) for size, p in tests.to_numpy()]
-    tests = tests.sort_values(["grade", "size"], ascending=False)
-    size, p_value, grade = tests.iloc[0]
-    figures = {"bend": size, "p_value": p_value}
+    grade = found[0].grade
+    bent = [bend for bend in found if bend.grade and bend.column is not None]
+    worst = (bent or found)[0]
+    figures = {"bend": worst.size, "p_value": worst.p_value}
     if not grade:
         sentence = "The errors show no bend along the predictions or along any feature."
-        if (tests["p_value"] < ALARM_P).any():
+        if any(bend.p_value < ALARM_P for bend in found):
             sentence = "There is a slight bend, too small to matter."
-        return Verdict("curvature", Grade.FINE, sentence, figures, lambda: along(subject, None))
+        return Verdict("curvature", grade, sentence, figures, lambda: along(subject, None))
 
-    bent = [name for at in tests.index[tests["grade"] > 0] if (name := names[at]) is not None]
-    column = bent[0] if bent else None
-    if column is not None:
-        size = tests["size"][names.index(column)]
+    # The log of the target reshapes every curve, so it comes before them, and the lesser ones wait for it.
+    log = subject.log_target
+    shapes = [
+        each for bend in bent[: 1 if log else _FEATURES_REPAIRED] for each in _best_shape(subject, bend)
+    ]
+    repairs = [*shapes, *log] if worst.coded else [*log, *shapes]
+    sentence = _sentence(subject, worst, [bend.column for bend in bent[1:]])
+    table = partial(along, subject, worst.column, worst.coded)
+    return Verdict("curvature", grade, sentence, figures, table, repairs, worst.column)
+
+
+def _bends(subject: Subject) -> list[_Bend]:
+    """The worst first."""
+    estimate, sizes = subject.fit.estimate, _SIZES[subject.fit.family]
+    curves = bends(estimate, [*subject.numbers.values(), estimate.scores]).dropna()
+    names = [*subject.numbers, None]
+    steps = {name: jumps(estimate, c) for name in subject.numbers if (c := _codes(subject, name)) is not None}
+    tests, found = len(curves) + len(steps), []
+    for at, size, p_value in curves.itertuples():
+        jump, jump_p = steps.get(names[at], (0, 1))
+        if coded := jump > _JUMPY * size and Grade.of(jump, *sizes, jump_p * tests) > Grade.FINE:
+            size, p_value = jump, jump_p
+        p_value = min(p_value * tests, 1)
+        found.append(_Bend(Grade.of(size, *sizes, p_value), size, p_value, names[at], coded))
+    return sorted(found, key=lambda bend: bend[:2], reverse=True)
+
+
+def _codes(subject: Subject, column: str) -> np.ndarray | None:
+    """Each row's value by rank, if the column holds whole numbers that repeat enough to be a category."""
+    values = subject.fit.prepared.cells[column]
+    sample = spaced(values, 5_000)
+    if subject.inputs[column].kind != "number" or (sample % 1 > 0).any():
+        return None
+    most = min(_MOST_CODES, len(values) / _ROWS_PER_CODE)
+    if len(np.unique(sample)) > most:
+        return None
+    codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
+    return codes if _LEAST_CODES <= len(distinct) <= most else None
+
+
+def _sentence(subject: Subject, worst: _Bend, others: list[str | None]) -> str:
     cost = (
-        f"would remove about {percent(min(size**2, 1))} of the squared error"
+        f"would remove about {percent(min(worst.size**2, 1))} of the squared error"
         if subject.linear
-        else f"would change a typical row's odds by about {percent(np.expm1(min(size, 5)))}"
+        else f"would change a typical row's odds by about {percent(np.expm1(min(worst.size, 5)))}"
     )
-    sentence = f"The errors bend along the predictions: following that curve {cost}."
-    if len(bent) == 1:
-        sentence = f"The effect of {quoted(column)} bends more than the model allows: following it {cost}."
-    elif bent:
-        sentence = (
-            f"The effects of {named(bent)} bend more than the model allows: following the first {cost}."
-        )
-    repairs = [*subject.log_target]
-    # The log of the target reshapes every feature's effect, so it should be tried before the lesser bends.
-    for name in bent[: 1 if repairs else _FEATURES_REPAIRED]:
-        gains = [(subject.gain(repair), repair) for repair in _reshapings(subject, name)]
-        gain, best = max(gains, key=lambda pair: pair[0], default=(0, None))
-        repairs += [best] if best and gain > 0 else []
-    return Verdict(
-        "curvature", Grade(int(grade)), sentence, figures, lambda: along(subject, column), repairs, column
+    if worst.column is None:
+        return f"The errors bend along the predictions: following that curve {cost}."
+    name = quoted(worst.column)
+    sentence = (
+        f"{name} acts more like a set of codes than a quantity: an effect for each value {cost}."
+        if worst.coded
+        else f"The effect of {name} bends more than the model allows: following it {cost}."
     )
+    return f"{sentence} The errors also bend along {named(others)}." if others else sentence
 
 
-def along(subject: Subject, column: str | None) -> pd.DataFrame:
-    """Binned residuals along a feature, or along the predictions. A category has a bin for each level."""
+def along(subject: Subject, column: str | None, coded: bool = False) -> pd.DataFrame:
+    """Binned residuals along a feature, or along the predictions. Levels and codes have a bin each."""
     if column is None:
         return subject.binned(subject.fit.fitted)
     values = row_values(subject.fit, column)
-    return subject.binned(values, values if subject.inputs[column].levels else None)
+    levels = values if subject.inputs[column].levels else None
+    return subject.binned(values, _codes(subject, column) if coded else levels)
 
 
-def _reshapings(subject: Subject, column: str) -> Iterator[Repair]:
+def _best_shape(subject: Subject, bend: _Bend) -> list[Repair]:
+    """The plainest shape that does nearly as well as any, if one helps."""
+    assert bend.column is not None
+    gains = [(subject.gain(repair), repair) for repair in _shapes(subject, bend.column)]
+    if bend.coded:  # the test has spoken for the category, so it only has to be a model that can be fitted
+        return [repair for gain, repair in gains[-1:] if gain > -np.inf]
+    most = max((gain for gain, _ in gains), default=0)
+    return [repair for gain, repair in gains if gain > 0 and gain >= _NEARLY * most][:1]
+
+
+def _shapes(subject: Subject, column: str) -> Iterator[Repair]:
+    """From plain to free."""
     spec, name = subject.fit.spec, quoted(column)
     form, values = form_of(spec, column), subject.numbers[column]
 
     def repair(label: str, reason: str, **changes: object) -> Repair:
         return Repair(label, reason, {"features": with_form(spec, column, **changes).features})
 
+    # Over a narrow range, such as that of years, a log is all but a straight line.
+    if subject.inputs[column].kind == "number" and not form.log and 0 < 2 * values.min() < values.max():
+        yield repair(f"Take the log of {name}", "Each doubling then has the same effect.", log=True)
     for degree in range(form.degree + 1, min(form.degree + 2, LIMITS.max_degree) + 1):
-        label = {2: f"Add the square of {name}", 3: f"Add powers of {name} up to the cube"}
-        yield repair(
-            label.get(degree, f"Add powers of {name} up to {degree}"),
-            "Its effect can then curve.",
-            degree=degree,
-        )
-    if subject.inputs[column].kind == "number" and not form.log:
-        if values.min() > 0:
-            yield repair(f"Take the log of {name}", "Each doubling then has the same effect.", log=True)
-        sample = spaced(values, 5_000)
-        if (sample == sample.round()).all() and len(np.unique(sample)) <= min(_MOST_CODES, len(values) / 10):
-            yield repair(
-                f"Treat {name} as a category", "Each of its values gets its own effect.", category=True
-            )
+        labels = {2: f"Add the square of {name}", 3: f"Add powers of {name} up to the cube"}
+        label = labels.get(degree, f"Add powers of {name} up to {degree}")
+        yield repair(label, "Its effect can then curve.", degree=degree)
+    if _codes(subject, column) is not None:
+        yield repair(f"Treat {name} as a category", "Each of its values gets its own effect.", category=True)

@@ -45,7 +45,7 @@ def judge(subject: Subject) -> Verdict:
         widths = Counter(factor.column for c in fit.prepared.encoding.columns for factor in c.factors)
         widest, width = widths.most_common(1)[0]
         if width >= max(slopes / 3, 3):
-            repairs += drop(fit.spec, widest, f"It takes {width:,} of the coefficients.")
+            repairs += drop(fit, widest, f"It takes {width:,} of the coefficients.")
         if not problem.penalty:
             strength = slopes / fit.n_used if subject.linear else _LOGISTIC_PRIOR / problem.total_weight
             repairs.append(ridge(strength, "Shrinks the estimates, so that they follow noise less."))

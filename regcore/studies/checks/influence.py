@@ -59,12 +59,12 @@ def judge(subject: Subject) -> Verdict:
             repairs.append(rows)
     if (stray := _stray(subject)) and stray[0] not in rows:
         row, column = stray
-        sentence += (
-            f"; row {fit.row_numbers[row]}, {_where(subject, row, column)}, stands far from all the rest"
-        )
+        sentence += f". Row {fit.row_numbers[row]}, {_where(subject, row, column)}, is far from all the rest"
         rows = np.append(rows, row)
         repairs.append(rows[-1:])
-    numbers, offers = fit.row_numbers[rows], [leave_out(fit.spec, fit.row_numbers[each]) for each in repairs]
+    numbers = fit.row_numbers[rows]
+    # Without its only events, a model has nothing left to explain.
+    offers = [leave_out(fit.spec, fit.row_numbers[at]) for at in repairs if np.ptp(np.delete(fit.actual, at))]
 
     def flagged() -> pd.DataFrame:
         return table.assign(flagged=np.isin(fit.row_numbers, numbers))
@@ -111,7 +111,7 @@ def _suspects(subject: Subject, table: pd.DataFrame, cooks: np.ndarray) -> Itera
     reach = np.nan_to_num(studentized * np.sqrt(table["leverage"] / (1 - table["leverage"])).to_numpy())
     reach = np.maximum(reach, np.sqrt(cooks * parameters))
     able = np.flatnonzero(reach >= _SHIFTS[0])
-    contenders = max(len(able), np.count_nonzero(table["leverage"] > _HIGH_LEVERAGE))
+    contenders = max(len(able), int(np.count_nonzero(table["leverage"] > _HIGH_LEVERAGE)))
     for row in able[np.argsort(-reach[able])[:_CANDIDATES]]:
         yield np.array([row]), ALARM_P / contenders
     sets = [np.flatnonzero(studentized > _WILD)]

@@ -41,7 +41,7 @@ def judge(subject: Subject) -> Verdict:
     alone[column] = best = np.fmax(alone[column], _smooth_skill(subject, column, target))
     whole, measure = _skill(fit), "R²" if linear else "AUC"
     figures = {"alone": best, "whole_model": whole}
-    repairs = drop(fit.spec, column, "Right if it is recorded after the outcome, or worked out from it.")
+    repairs = drop(fit, column, "Right if it is recorded after the outcome, or worked out from it.")
     rest = subject.refitted(repairs[0].applied_to(fit.settled_spec)) if repairs else None
 
     name = quoted(column)

@@ -47,7 +47,7 @@ def judge(subject: Subject) -> Verdict:
             f"interval {widening} times as wide; predictions do not suffer."
         )
         for name, other in ((worst, partner), (partner, worst)):
-            repairs += drop(fit.spec, name, f"{quoted(other)} then speaks for both.")
+            repairs += drop(fit, name, f"{quoted(other)} then speaks for both.")
         curvature = precisions(fit.estimate).sum() / fit.estimate.problem.total_weight
         repairs.append(ridge(_RIDGE * curvature, "Keeps every feature, and shares the effect among them."))
     elif redundant := _redundant(subject, table):
@@ -89,6 +89,6 @@ def _redundant(subject: Subject, table: pd.DataFrame | None = None) -> Verdict |
     if not names:
         return None
     sentence = f"{named(names)} can be worked out exactly from the rest of the model, which takes the credit."
-    repairs = drop(subject.fit.spec, names[0], "It adds nothing to the other features.")
+    repairs = drop(subject.fit, names[0], "It adds nothing to the other features.")
     shown = pd.DataFrame() if table is None else table
     return Verdict("collinearity", Grade.CAUTION, sentence, {}, lambda: shown, repairs, names[0])

@@ -4,14 +4,18 @@ from collections.abc import Iterable
 
 from regcore.design.editing import with_columns
 from regcore.design.spec import Ridge, Spec
+from regcore.fitting import Fit
 from regcore.notices import counted, quoted
 from regcore.studies.checks.verdict import Repair
 
 
-def drop(spec: Spec, column: str, reason: str) -> list[Repair]:
-    """Nothing, if it is the only feature."""
+def drop(fit: Fit, column: str, reason: str) -> list[Repair]:
+    """Nothing, if the model has no coefficient without it."""
+    spec, columns = fit.spec, fit.prepared.encoding.columns
+    if all(not each.factors or any(f.column == column for f in each.factors) for each in columns):
+        return []
     rest = with_columns(spec, (name for name in spec.feature_columns if name != column)).features
-    return [Repair(f"Drop {quoted(column)}", reason, {"features": rest})] if rest else []
+    return [Repair(f"Drop {quoted(column)}", reason, {"features": rest})]
 
 
 def ridge(strength: float, reason: str) -> Repair:

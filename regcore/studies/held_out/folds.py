@@ -15,7 +15,7 @@ from regcore.design.prepare import Prepared
 from regcore.design.redundancy import clearly_independent, rounding_noise
 from regcore.design.terms import columns_of
 from regcore.notices import RegcoreError, counted
-from regcore.solvers.problem import Moments, Problem
+from regcore.solvers.problem import Moments, Point, Problem
 from regcore.solvers.settle import settle
 from regcore.studies.held_out.splits import Splitter
 
@@ -62,6 +62,7 @@ class Folds:
         self.numbers = [part for part, rows in enumerate(self._rows) if part and len(rows)]
         self._origin = np.zeros(problem.design.width)
         self._origin[0] = middle(spaced(problem.target, 255)) if problem.intercept else 0
+        self._points: dict[int, Point] = {}
         self._has_gaps = any(
             learnt.fill is not None and np.isnan(prepared.cells[name]).any()
             for name, learnt in prepared.inputs.items()
@@ -77,6 +78,19 @@ class Folds:
         if self.whole.family.quadratic or 1e-12 < mean < 1 - 1e-12:
             return mean
         return half if mean < 0.5 else 1 - half
+
+    def start(self, fold: Fold, coefficients: np.ndarray) -> Point:
+        """A shared fold's unpenalised loss and derivatives. One pass over the rows serves every fold."""
+        used = [part for part, use in enumerate(self._used(fold.number)) if use and len(self._rows[part])]
+        for part in used:
+            if (known := self._points.get(part)) is None or known.coefficients is not coefficients:
+                self._points[part] = self._pieces[part].with_penalty(None).evaluate(coefficients, True)
+        weights = np.array([self._pieces[part].total_weight for part in used])
+        _, *figures = zip(*(self._points[part] for part in used), strict=True)
+        return Point._make([coefficients, *(np.average(each, 0, weights) for each in figures)])
+
+    def _used(self, number: int) -> np.ndarray:
+        return self.splitter.learns_from(np.arange(len(self._rows)), number)
 
     @cached_property
     def _pieces(self) -> list[Problem]:
@@ -98,7 +112,7 @@ class Folds:
         return tables
 
     def _shared(self, number: int) -> Fold | None:
-        whole, used = self.whole, self.splitter.learns_from(np.arange(len(self._rows)), number)
+        whole, used = self.whole, self._used(number)
         if self._has_gaps or not all(counts[used].any(axis=0).all() for counts in self._level_counts):
             return None
         train = self._train(number)
@@ -113,7 +127,7 @@ class Folds:
             lengths = problem.spreads * np.sqrt(problem.total_weight)
             sound = bool((lengths > noise + 1e-6 * np.sqrt(np.diag(gram))).all())
         else:
-            sound = np.count_nonzero(train) > len(gram) and clearly_independent(gram, noise)
+            sound = int(np.count_nonzero(train)) > len(gram) and clearly_independent(gram, noise)
         return Fold(number, train, self._rows[number], problem, self._pieces[number]) if sound else None
 
     def _train(self, number: int) -> np.ndarray:
@@ -132,9 +146,10 @@ class Folds:
         if rows <= width and not part.spec.penalty:
             split = self.splitter.split
             folds = "Use more folds" if split.time is None else "Use fewer folds"
+            advice = "Hold out fewer rows" if split.holdout else folds
             raise RegcoreError(
                 f"A training part has {counted(rows, 'row')}, too few for {counted(width, 'coefficient')}. "
-                f"{'Hold out fewer rows' if split.holdout else folds}, choose fewer features, or use a penalty."
+                f"{advice}, choose fewer features, or use a penalty."
             )
         if width and np.ptp(part.target.values) > 0:
             with suppress(RegcoreError):  # no feature varies

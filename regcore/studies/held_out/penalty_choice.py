@@ -87,15 +87,24 @@ class PenaltyChoice:
         return int(np.count_nonzero(self.path.iloc[self.curve.place(rule)]))
 
     @property
+    def gain(self) -> float:
+        """The share of held-out error that the best strength saves on the weakest."""
+        errors = self.errors["error"]
+        return float(1 - errors.min() / errors.iloc[-1]) if errors.iloc[-1] else 0.0
+
+    @property
+    def helps(self) -> bool:
+        return self.gain >= _WORTH_HAVING
+
+    @property
     def summary(self) -> str:
-        best, errors = self.best, self.errors["error"]
-        gain = 1 - errors.min() / errors.iloc[-1] if errors.iloc[-1] else 0
+        best = self.best
         found = f"The best {best.name} strength is {number(best.strength)}"
         if best.l1_ratio:
             found += f", which keeps {self.kept('best'):,} of {counted(self.path.shape[1], 'coefficient')}"
-        if gain < _WORTH_HAVING:
+        if not self.helps:
             return f"A penalty hardly improves this model's predictions. {found}."
-        return f"{found}. Its held-out error is {percent(gain)} below that of the weakest penalty tried."
+        return f"{found}. Its held-out error is {percent(self.gain)} below that of the weakest penalty tried."
 
 
 @serial_blas()

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from regcore.design.spec import Clustered, Spec
-from regcore.design.terms import Category, Polynomial, Term, label
-from regcore.notices import counted, listed
+from regcore.design.terms import Category, Polynomial, Term, columns_of, label
+from regcore.notices import in_rows, listed
 from regcore.solvers.catalog import solver_name
 from regcore.stats.scoring import MEASURE_NAMES
 from regcore.studies.held_out.comparison import Comparison
@@ -21,16 +21,20 @@ def describe_spec(spec: Spec, against: Spec | None = None) -> str:
         return "; ".join([whole, *_options(spec, Spec(spec.target, spec.features, spec.family, spec.event))])
     changes = [f"target {label(spec.target)}"] * (spec.target != against.target)
     added = [term for term in spec.features if term not in against.features]
-    reshaped = {label(term) for term in added}
-    gone = [term for term in against.features if term not in spec.features and label(term) not in reshaped]
-    changes += [
-        f"{word} {listed(map(_term, terms))}" for word, terms in (("with", added), ("without", gone)) if terms
-    ]
+    gone = [term for term in against.features if term not in spec.features]
+    reshaped = {columns_of(term) for term in added} & {columns_of(term) for term in gone}
+    words = {
+        "with": [_term(term, columns_of(term) in reshaped) for term in added],
+        "without": [_term(term) for term in gone if columns_of(term) not in reshaped],
+    }
+    changes += [f"{word} {listed(terms)}" for word, terms in words.items() if terms]
     return "; ".join([*changes, *_options(spec, against)]) or "the same terms"
 
 
-def _term(term: Term) -> str:
+def _term(term: Term, reshaped: bool = False) -> str:
     match term:
+        case str() if reshaped:
+            return f"{term} as it is"
         case Category(column, baseline):
             return f"{column} as a category" if baseline is None else f"{column} against {baseline}"
         case Polynomial(base, degree):
@@ -49,7 +53,7 @@ def _options(spec: Spec, against: Spec) -> Iterator[str]:
         else f"{errors} errors",
         "solver": f"solver {solver_name(spec.solver).replace('_', ' ')}",
         "missing": "gaps filled" if spec.missing == "fill" else "rows with gaps left out",
-        "leave_out": f"{counted(len(spec.leave_out), 'row')} left out",
+        "leave_out": f"{in_rows(spec.leave_out) if spec.leave_out else 'no rows'} left out",
     }
     return (phrase for name, phrase in phrases.items() if getattr(spec, name) != getattr(against, name))
 

@@ -10,6 +10,7 @@ import pandas as pd
 from regcore.design.spec import Penalty
 from regcore.design.terms import Log
 from regcore.design.threads import serial_blas
+from regcore.explain.curves import class_names
 from regcore.fitting import Fit
 from regcore.notices import Notice, Severity, counted, in_rows, named, quoted
 from regcore.solvers.optimum import find_optimum
@@ -127,6 +128,12 @@ class Validation:
             return f"On new rows the model does no better than {guessing}: {found}, against {number(guess)}."
         gain = 1 - error / guess
         sentence = f"On new rows, {found}: {percent(gain)} less than by {guessing}"
+        if not linear and (auc := self.metrics["auc"]) > 0.5:
+            event, other = map(quoted, reversed(class_names(self.fit)))
+            sentence = (
+                f"On new rows, the model ranks a case of {event} above one of {other} {percent(auc)} of the "
+                f"time (AUC). Its log-loss, {number(error)}, is {percent(gain)} less than by guessing"
+            )
         if not self.against_guessing.beyond_noise:
             return f"{sentence}, which could be chance."
         if gain < _SLIGHT:
@@ -225,7 +232,7 @@ def _solved(fold: Fold, folds: Folds, fit: Fit) -> tuple[Fold, np.ndarray | None
     penalty, optimum = fit.spec.penalty, fit.estimate.optimum
     if fold.prepared is None and fold.problem is not None:
         if not optimum.separation and not (penalty and penalty.chosen_by):
-            solver = WarmSolver(fold.problem, optimum.point.coefficients)
+            solver = WarmSolver(fold.problem, folds.start(fold, optimum.point.coefficients))
             working, settled = solver.solve(penalty.strength, penalty.l1_ratio) if penalty else solver.solve()
             if settled:
                 return fold, working, penalty
