@@ -80,15 +80,14 @@ def test_the_five_points(solver):
 
 @pytest.mark.parametrize("penalty", [regcore.Lasso(0.05), regcore.ElasticNet(0.05), regcore.Ridge(0.05)])
 def test_a_penalty_allows_more_columns_than_rows(penalty):
-    from sklearn.linear_model import ElasticNet
+    from sklearn.linear_model import ElasticNet, Ridge
 
     values = np.random.default_rng(0).normal(size=(20, 60))
     values = (values - values.mean(0)) / values.std(0)
     target = values[:, :8].sum(1)
     fit = regcore.fit(pd.DataFrame(values).assign(y=target), "y", range(60), penalty=penalty)
-    expected = ElasticNet(0.05, l1_ratio=penalty.l1_ratio or 1e-12, tol=1e-12, max_iter=10**5).fit(
-        values, target
-    )
+    lasso = ElasticNet(0.05, l1_ratio=penalty.l1_ratio, tol=1e-12, max_iter=10**5)
+    expected = (lasso if penalty.l1_ratio else Ridge(0.05 * len(target))).fit(values, target)
     assert_allclose(fit.coefficients.estimate[1:], expected.coef_, atol=1e-6)
 
 
