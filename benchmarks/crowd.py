@@ -1,6 +1,10 @@
-"""Twenty visitors on the samples, with and without a heavy one beside them. Run with `python -m benchmarks.crowd`."""
+"""Twenty visitors on the samples, with and without a heavy one beside them.
+
+Run with `python -m benchmarks.crowd [visitors] [clicks each] [rows of the heavy upload]`.
+"""
 
 import random
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -124,4 +128,4 @@ def main(visitors: int = 20, clicks: int = 12, rows: int = 1_000_000) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -8,7 +8,7 @@ import streamlit as st
 from msgspec.structs import replace
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.parts.race.lineup import lineup
+from pages.parts.race.lineup import Lineup, lineup
 from pages.parts.session import FIRST_SAMPLE, Upload, Workspace, replace_workspace, workspace
 from regcore.design.editing import form_of
 from regcore.design.terms import Term, columns_of
@@ -22,7 +22,7 @@ from regcore.tables.options import ReadOptions
 from regcore.tables.profile import profile
 
 _ARRIVAL = "arrival"
-_UNASKED = 1_500  # coefficients times folds
+_UNASKED = 1_500  # coefficients times refits
 
 
 @dataclass
@@ -30,11 +30,11 @@ class Arrival:
     """What came of the link that the visitor opened. It is forgotten when other data is opened.
 
     awaited: an analysis whose file the visitor has yet to upload.
-    large: the size of a model that is fitted only once the visitor agrees.
+    large: the coefficients and folds of a model that is fitted only once the visitor agrees.
     """
 
     awaited: Analysis | None = None
-    large: int | None = None
+    large: tuple[int, int] | None = None
     news: Notice | None = None
 
     def warn(self, news: object) -> None:
@@ -55,7 +55,7 @@ def analysis_of(work: Workspace) -> Analysis:
         work.options,
         work.filters,
         min(work.threshold, 1.0),
-        Race(race.runs, race.preset, race.seconds),
+        Race(race.runs, race.preset, None if race.seconds == Lineup().seconds else race.seconds),
         tuple(
             sorted((key, title) for key, title in work.state("open tabs", dict[str, str]).items() if title)
         ),
@@ -152,15 +152,18 @@ def _apply(analysis: Analysis, source: Sample | Upload) -> None:
     replace_workspace(new)
     _line_up(new, analysis.race)
     size, folds = _size(analysis, new), max(Split().folds, (analysis.split or Split()).folds)
-    if size * folds > _UNASKED:
-        arrival().large = size
+    # A penalty that was chosen by cross-validation is chosen anew inside each fold.
+    is_nested = analysis.spec.penalty and analysis.spec.penalty.chosen_by
+    if size * (folds**2 if is_nested else folds) > _UNASKED:
+        arrival().large = size, folds
 
 
 def _line_up(work: Workspace, race: Race) -> None:
     """Opening a link must not start more work than one solver may do."""
     chosen, most = lineup(work), max(1, LIMITS.max_solver_seconds // (len(race.runs) or LIMITS.max_runs))
-    chosen.runs, chosen.preset, chosen.seconds = race.runs, race.preset, min(race.seconds, most)
-    if race.seconds > most:
+    chosen.runs, chosen.preset = race.runs, race.preset
+    chosen.seconds = min(race.seconds, most) if race.seconds else Lineup().seconds
+    if race.seconds and race.seconds > most:
         arrival().warn(
             f"A race from a link starts with {counted(most, 'second')} for each run. "
             f"This one was set to {race.seconds:,}, which you can choose again on the Solvers page."

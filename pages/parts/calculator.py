@@ -17,35 +17,33 @@ from regcore.model import Model
 from regcore.notices import listed, quoted
 from regcore.wording import percent, with_interval
 
-_INPUTS_IN_VIEW = 8
+_INPUTS_IN_VIEW = 14
 _MOST_FIELDS = 40
 
 
 def show(model: Model, threshold: float) -> None:
-    left, right = st.columns([2, 3], gap="large")
+    answer = st.container(border=True, key="prediction")
+    left, right = st.columns(2, gap="large")
     with left:
         case = _form(model)
+    frame = pd.DataFrame([case])
+    result = model.predict(frame).iloc[0]
+    if pd.notna(result["reason"]):
+        answer.warning(literal(f"No prediction, because {result['reason']}."), icon=":material/block:")
+        return
+    figure, detail = answer.columns(2, gap="large", vertical_alignment="center")
+    label, value, lines = (
+        _chance(model, result, threshold) if model.family == "logistic" else _value(model, result)
+    )
+    figure.metric(literal(label), literal(value))
+    if model.uncertainty is None:
+        lines.append(":gray[A penalised or unconverged fit has no intervals.]")
+    detail.markdown("  \n".join(lines))
     with right:
-        frame = pd.DataFrame([case])
-        result = model.predict(frame).iloc[0]
-        if pd.notna(result["reason"]):
-            st.warning(literal(f"No prediction, because {result['reason']}."), icon=":material/block:")
-            return
-        with st.container(border=True, key="prediction"):
-            if model.family == "logistic":
-                _show_chance(model, result, threshold)
-            else:
-                _show_value(model, result)
-            if model.uncertainty is None:
-                st.caption("A penalised or unconverged fit has no intervals.")
         if outside := model.outside(frame):
             ranges = listed(f"{quoted(name)} ({fitted_range(model.inputs[name])})" for name in outside)
-            st.warning(
-                literal(
-                    f"Outside the fitted range of {ranges}. The model is extrapolating, and may be far off."
-                ),
-                icon=":material/warning:",
-            )
+            news = f"Outside the fitted range of {ranges}. The model is extrapolating, and may be far off."
+            st.warning(literal(news), icon=":material/warning:")
         _show_contributions(model, case)
 
 
@@ -65,7 +63,10 @@ def _form(model: Model) -> dict[str, Any]:
             "Inputs to change", shown, shown[:5], key="case_inputs", max_selections=_MOST_FIELDS
         )
         shown = [*chosen, *changed]
-    with st.container(height=560 if len(shown) > _INPUTS_IN_VIEW else "content", border=False):
+    height: Any = 530 if len(shown) > _INPUTS_IN_VIEW else "content"
+    with st.grid(
+        2 if len(shown) > 4 else 1, min_column_width=200, vertical_alignment="bottom", height=height
+    ):
         for index, (name, learnt) in enumerate(model.inputs.items()):
             if name in shown:
                 apply = partial(entered.__setitem__, (name, learnt.kind))
@@ -110,29 +111,24 @@ def _date_field(label: str, value: Any, apply: Any, key: str, has_time: bool) ->
     )
 
 
-def _show_value(model: Model, result: pd.Series) -> None:
-    value = with_interval(result["prediction"], result["ci_low"], result["ci_high"])[0]
-    centre = "median" if model.log_target else "average"
-    st.metric(literal(f"Predicted {model.target}"), value)
+def _value(model: Model, result: pd.Series) -> tuple[str, str, list[str]]:
+    """The answer's label, its figure, and the lines of Markdown that go with it."""
+    value, *mean = with_interval(result["prediction"], result["ci_low"], result["ci_high"])
+    lines = []
     if model.uncertainty is not None:
-        single, mean = (
-            " to ".join(
-                with_interval(result["prediction"], result[f"{kind}_low"], result[f"{kind}_high"])[1:]
-            )
-            for kind in ("pi", "ci")
-        )
+        _, *single = with_interval(result["prediction"], result["pi_low"], result["pi_high"])
         weighted = " of average weight" if model.uncertainty.weights else ""
-        st.markdown(
-            f"One such case{weighted}: **{single}** :gray[(95% prediction interval)]  \n"
-            f"The {centre} of such cases: **{mean}** :gray[(95% confidence interval)]"
-        )
+        centre = "median" if model.log_target else "average"
+        lines += [
+            f"One such case{weighted}: **{' to '.join(single)}** :gray[(95% prediction interval)]",
+            f"Their {centre}: **{' to '.join(mean)}** :gray[(95% confidence interval)]",
+        ]
     if model.log_target:
-        st.caption("The model was fitted to the log, so this is a median: the mean is somewhat higher.")
+        lines.append(":gray[The log was fitted, so this is a median: the mean is somewhat higher.]")
+    return f"Predicted {model.target}", value, lines
 
 
-def _show_chance(model: Model, result: pd.Series, threshold: float) -> None:
-    chance = result["prediction"]
-    st.metric(literal(f"Chance that {model.target} is {model.event}"), literal(percent(chance)))
+def _chance(model: Model, result: pd.Series, threshold: float) -> tuple[str, str, list[str]]:
     lines = []
     if model.uncertainty is not None:
         interval = literal(f"{percent(result['ci_low'])} to {percent(result['ci_high'])}")
@@ -142,7 +138,7 @@ def _show_chance(model: Model, result: pd.Series, threshold: float) -> None:
     lines.append(
         f"Predicted class: **{literal(decided)}** :gray[({side} the {literal(percent(threshold))} threshold)]"
     )
-    st.markdown("  \n".join(lines))
+    return f"Chance that {model.target} is {model.event}", percent(result["prediction"]), lines
 
 
 def _show_contributions(model: Model, case: dict[str, Any]) -> None:

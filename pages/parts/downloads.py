@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 import regcore
-from pages.parts.report import report_builder
+from pages.parts.report import report_builder, workbook_builder
 from pages.parts.session import workspace
 from pages.parts.show import current_fit, refusals
 from regcore.model import Model
@@ -38,28 +38,18 @@ def _offer_files() -> None:
     fit, source, threshold = current_fit(), workspace().source, min(workspace().threshold, 1.0)
     stem = source.key if isinstance(source, Sample) else PurePath(source.title).stem
     data = source if isinstance(source, Sample) else source.title
-    _offer(
-        "Report",
-        "A web page that opens offline. Its charts hold data points.",
-        report_builder(workspace(), fit),
-        f"{stem} report.html",
-    )
-    _offer(
-        "Python script",
-        "Repeats this analysis from the file.",
-        lambda: regcore.to_python(fit, data, threshold),
-        "analysis.py",
-    )
-    # A refusal after the click could not be shown, so the two that can occur are met here.
-    if not np.isfinite(fit.model.working).all():
+    # A refusal after the click could not be shown, so those that can occur are met here.
+    has_model = np.isfinite(fit.model.working).all()
+    meaning = "A web page that opens offline. Its charts hold data points."
+    _offer("Report", meaning, report_builder(workspace(), fit), f"{stem} report.html")
+    if has_model:
+        meaning = "The model, a live calculator, and your rows with predictions."
+        _offer("Excel workbook", meaning, workbook_builder(workspace(), fit), f"{stem} model.xlsx")
+    meaning = "Repeats this analysis from the file."
+    _offer("Python script", meaning, lambda: regcore.to_python(fit, data, threshold), "analysis.py")
+    if not has_model:
         st.caption("The fit diverged, so there is no model to take away. Choose another solver.")
         return
-    _offer(
-        "Excel workbook",
-        "The model, a live calculator, and your rows with predictions.",
-        lambda: regcore.to_excel(fit, threshold=threshold),
-        f"{stem} model.xlsx",
-    )
     offer_model(fit.model, "download_json")
     sql = workspace().derive(fit, "sql", lambda: regcore.to_sql(fit.model))
     _offer("SQL", "Adds predictions to a table named new_rows.", lambda: sql, "predict.sql")

@@ -9,7 +9,7 @@ from pages.parts.session import FIRST_SAMPLE, workspace
 from pages.parts.show import literal, refusals
 from pages.parts.source import upload_box
 from regcore.exports.links import CALCULATOR, Analysis, File, read_calculator
-from regcore.notices import RegcoreError, Severity, named, quoted
+from regcore.notices import RegcoreError, Severity, counted, named, quoted
 
 
 def show_landing() -> bool:
@@ -20,7 +20,7 @@ def show_landing() -> bool:
     elif state.awaited and isinstance(state.awaited.data, File):
         _ask_for_file(state.awaited, state.awaited.data)
     elif state.large:
-        _ask_before_fitting(state.large)
+        _ask_before_fitting(*state.large)
     else:
         return False
     return True
@@ -56,10 +56,10 @@ def _ask_for_file(analysis: Analysis, file: File) -> None:
         st.button("Go on without it", type="tertiary", key="skip_link", on_click=_skip)
 
 
-def _ask_before_fitting(size: int) -> None:
+def _ask_before_fitting(size: int, folds: int) -> None:
     with _narrow(720, "large"):
-        st.subheader("This link holds a large model", anchor=False)
-        st.markdown(f"It has up to {size:,} coefficients, so fitting it may take a while.")
+        st.subheader("This link may take a while to open", anchor=False)
+        st.markdown(f"Its model has up to {counted(size, 'coefficient')}, and is tested on {folds} folds.")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(
                 "Fit it", type="primary", key="fit_link", on_click=setattr, args=(arrival(), "large", None)

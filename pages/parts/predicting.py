@@ -11,6 +11,7 @@ from pages.parts.memo import Memo
 from pages.parts.session import Upload, workspace
 from pages.parts.show import bound, current_fit, literal, progress, refusals, show_notices
 from pages.parts.source import upload_box
+from regcore.explain.whatif import decimals_of
 from regcore.exports.scoring import Scored, beside, score_file
 from regcore.exports.sql import to_sql
 from regcore.fitting import Fit
@@ -75,7 +76,7 @@ def chosen_model() -> tuple[Model, Fit | None]:
 
 
 def score_a_file(model: Model, fit: Fit | None) -> None:
-    files, threshold = _files(), workspace().threshold
+    files = _files()
     upload_box(
         literal(f"A file with the columns {named(model.inputs)}"),
         "new_rows",
@@ -87,9 +88,8 @@ def score_a_file(model: Model, fit: Fit | None) -> None:
     like = fit.table.reading if fit else None
     with progress("Scoring…"):
         scored = files.scored.get(
-            (model, threshold, files.sheet),
-            lambda: score_file(model, upload.data, threshold, like, sheet=files.sheet),
-        )
+            (model, files.sheet), lambda: score_file(model, upload.data, like=like, sheet=files.sheet)
+        ).at(workspace().threshold)
     done = int(scored.results["prediction"].count())
     with st.container(horizontal=True, vertical_alignment="center"):
         total = counted(len(scored.results), "row")
@@ -111,15 +111,18 @@ def score_a_file(model: Model, fit: Fit | None) -> None:
             icon=":material/download:",
         )
     show_notices(scored.notices)
-    _preview(model, scored)
+    _preview(scored)
 
 
-def _preview(model: Model, scored: Scored) -> None:
-    cells, results = scored.cells.frame, scored.results
+def _preview(scored: Scored) -> None:
+    model, cells, results = scored.model, scored.cells.frame, scored.results
     shown = min(len(cells), max(100, _PREVIEW_CELLS // cells.shape[1]))
     frame = beside(cells.iloc[:shown], results.iloc[:shown]).set_axis(scored.cells.row_numbers[:shown])
     added = list(frame.columns[cells.shape[1] :])
-    style = "percent" if model.family == "logistic" else "localized"
+    decimals = decimals_of(results.iloc[:shown])
+    style = (
+        "percent" if model.family == "logistic" else "scientific" if decimals is None else f"%,.{decimals}f"
+    )
     formats = {
         name: st.column_config.NumberColumn(format=style) for name in added if frame[name].dtype == float
     }
@@ -136,10 +139,9 @@ def _preview(model: Model, scored: Scored) -> None:
     if model.log_target:
         notes.append("The prediction is a median, in the original units.")
     if model.uncertainty:
-        notes.append("ci is its 95% confidence interval")
-        notes[-1] += (
-            "." if model.family == "logistic" else ", and pi the 95% prediction interval for one case."
-        )
+        notes.append("ci_low to ci_high is the prediction's 95% confidence interval.")
+    if model.uncertainty and model.family == "linear":
+        notes.append("95% of single cases fall from pi_low to pi_high.")
     st.caption(literal(" ".join(notes)))
 
 

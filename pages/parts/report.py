@@ -1,4 +1,4 @@
-"""The visitor's report, with their own way of holding out rows and their own race."""
+"""The visitor's report and workbook. What their pages have already worked out is not worked out again."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -6,12 +6,14 @@ from functools import partial
 
 import regcore
 from pages.parts.checks.splitting import current_split
+from pages.parts.memo import Memo
 from pages.parts.race.lineup import current_runs, lineup
 from pages.parts.session import Workspace
 from regcore.fitting import Fit
 from regcore.limits import LIMITS
 from regcore.notices import RegcoreError
-from regcore.solvers.solution import Solution
+from regcore.solvers.solution import Solution, Status
+from regcore.studies.checks import Verdict, check
 from regcore.studies.race import race_on, timed
 from regcore.studies.race.runs import Run
 
@@ -27,10 +29,31 @@ def report_builder(work: Workspace, fit: Fit) -> Callable[[], str]:
         )
 
     def build() -> str:
-        validation = None
-        with suppress(RegcoreError):  # Too few rows to hold any out still deserve a report.
-            validation = regcore.validate(fit, split)
-        race = race_on(fit, current_runs(work, fit), solve)
-        return regcore.to_html(fit, source=source, threshold=threshold, validation=validation, race=race)
+        validation = race = None
+        # A study that is refused, as with too few rows to hold any out, leaves the rest of the report.
+        with suppress(RegcoreError):
+            studies = work.derive(fit, "studies", lambda: Memo(3))
+            validation = studies.get(split, lambda: regcore.validate(fit, split))
+        with suppress(RegcoreError):
+            race = race_on(fit, current_runs(work, fit), solve)
+        return regcore.to_html(
+            fit,
+            source=source,
+            threshold=threshold,
+            validation=validation,
+            race=race,
+            verdicts=_verdicts(work, fit),
+        )
 
     return build
+
+
+def workbook_builder(work: Workspace, fit: Fit) -> Callable[[], bytes]:
+    threshold = min(work.threshold, 1.0)
+    return lambda: regcore.to_excel(fit, threshold=threshold, verdicts=_verdicts(work, fit))
+
+
+def _verdicts(work: Workspace, fit: Fit) -> list[Verdict] | None:
+    if fit.solution.status == Status.DIVERGED:
+        return None
+    return work.derive(fit, "checks", lambda: check(fit))

@@ -15,6 +15,7 @@ from regcore.notices import RegcoreError, counted, quoted
 from regcore.samples import Sample
 from regcore.wording import number
 
+_TABS = "This analysis", "A calculator"
 _COPY_IN_VIEW = """<style>
 .st-key-link [data-testid="stCode"] div:has(button) { opacity: 1; visibility: visible; transform: none }
 .st-key-link code { word-break: break-all; font-size: 0.8rem }
@@ -23,12 +24,13 @@ _COPY_IN_VIEW = """<style>
 
 def share_button() -> None:
     if st.button("Share", icon=":material/share:", key="share", width="stretch"):
+        st.session_state["share_tabs"] = _TABS[0]
         _share()
 
 
 @st.dialog("Share", width="medium")
 def _share() -> None:
-    analysis, calculator = st.tabs(["This analysis", "A calculator"], key="share_tabs", on_change="rerun")
+    analysis, calculator = st.tabs(_TABS, key="share_tabs", on_change="rerun")
     if analysis.open:
         with analysis, refusals():
             _share_analysis()

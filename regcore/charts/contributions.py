@@ -41,9 +41,12 @@ def contribution_chart(steps: pd.DataFrame, axis: str, is_chance: bool) -> go.Fi
         textposition="middle right",
         cliponaxis=False,
     )
+    # Each link runs from the edge of one bar to the edge of the next, or to a dot.
+    heights = np.arange(last)[:, None] + [0.3, 0.7, np.nan]
+    heights[0, 0], heights[-1, 1] = 0, last
     path = go.Scatter(
-        x=np.repeat(totals, 2),
-        y=np.repeat(np.arange(last + 1), 2)[1:-1],
+        x=np.repeat(totals, 3),
+        y=heights.ravel(),
         mode="lines",
         line={"color": GREY, "width": 1},
     )

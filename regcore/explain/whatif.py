@@ -1,6 +1,7 @@
 """One case through a model, which needs no data: what it predicts, and why."""
 
 from collections.abc import Mapping
+from math import floor, log10
 from typing import Any
 
 import numpy as np
@@ -41,4 +42,14 @@ def fitted_range(learnt: Input) -> str:
     ends = np.array([learnt.low, learnt.high])
     if learnt.kind == "date":
         return " to ".join(day.date().isoformat() for day in as_dates(ends))
-    return " to ".join(f"{end:,.10g}" for end in ends)
+    return " to ".join(f"{end:,.10g}".replace("-", "−") for end in ends)
+
+
+def decimals_of(results: pd.DataFrame) -> int | None:
+    """Enough for the third digit of the noise, or else the fifth of a prediction. None if far too many.
+
+    results: a linear model's, from Model.predict.
+    """
+    noise = (results.get("pi_high", np.nan) - results["prediction"]).median()
+    size = noise if noise > 0 else results["prediction"].abs().median() / 100
+    return max(0, 2 - floor(log10(size))) if 1e-7 < size < 1e15 else None

@@ -1,16 +1,16 @@
 """The workbook's calculator: a column for each case, with its answer, its inputs and the workings."""
 
-from math import floor, log10
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
 from regcore.design.cells import Categories
-from regcore.explain.whatif import fitted_range
+from regcore.explain.whatif import decimals_of, fitted_range
 from regcore.exports.expression import column_values, express, overflow, prediction
 from regcore.exports.formulas import EMPTY_TEXT, HERE, Formulas
-from regcore.exports.sheets import SERIAL_1970, Book
+from regcore.exports.sheets import SERIAL_1970, Book, fixed_format
 from regcore.model import Model
 from regcore.notices import quoted
 from regcore.stats.distributions import critical_value
@@ -34,12 +34,16 @@ class Calculator:
         if known and len(model.working) <= _WIDEST_WITH_INTERVALS:
             self._intervals = ["ci"] if known.sigma is None else ["pi", "ci"]
         self._inputs_at = 7 + 2 * len(self._intervals) + 2 * self._is_chance
-        entry = {name: row for row, name in enumerate(model.inputs, self._inputs_at + 1)}
-        self._row = self._inputs_at + len(entry) + 2
-        categories = [name for name, learnt in model.inputs.items() if learnt.levels]
-        self._code = Formulas(
-            book, model, entry, {name: at for at, name in enumerate(categories, self._row + 1)}
-        )
+        self._row = self._workings_at = self._inputs_at + len(model.inputs) + 2
+
+    @cached_property
+    def _code(self) -> Formulas:
+        """Made on writing, so that its sheet of lists can come last in the workbook."""
+        inputs = self._model.inputs
+        entry = {name: row for row, name in enumerate(inputs, self._inputs_at + 1)}
+        categories = [name for name, learnt in inputs.items() if learnt.levels]
+        coded = {name: row for row, name in enumerate(categories, self._workings_at + 1)}
+        return Formulas(self._book, self._model, entry, coded)
 
     def write(self) -> None:
         book, sheet = self._book, self._sheet
@@ -56,10 +60,10 @@ class Calculator:
             "aside",
         )
         answers = self._workings()
-        for row in range(self._inputs_at + len(self._model.inputs) + 3, self._row):
+        for row in range(self._workings_at + 1, self._row):
             sheet.set_row(row, options={"level": 1, "hidden": True})
         sheet.outline_settings(symbols_below=False)
-        sheet.set_row(self._inputs_at + len(self._model.inputs) + 2, options={"collapsed": True})
+        sheet.set_row(self._workings_at, options={"collapsed": True})
         self._row = 3
         self._answers(*answers)
         self._row = self._inputs_at
@@ -165,14 +169,10 @@ class Calculator:
         self._line("Warning", f'IF({reason} = "", {otherwise}, "No prediction: " & {reason})', "warning")
 
     def _number_format(self) -> str:
-        """Enough decimals to show the third digit of the noise, or else the fifth of a prediction."""
         if self._is_chance:
             return "0.0%"
-        noise = (self._shown["pi_high"] - self._shown["prediction"]).median()
-        size = noise if noise > 0 else self._shown["prediction"].abs().median() / 100
-        if not 1e-7 < size < np.inf:
-            return "General"
-        return f"#,##0.{'0' * (2 - floor(log10(size)))}".removesuffix(".")
+        decimals = decimals_of(self._shown)
+        return "General" if decimals is None else fixed_format(decimals)
 
     def _entries(self) -> None:
         self._heading("Inputs", "Fitted range")

@@ -41,11 +41,11 @@ class File(Value, frozen=True):
 
 
 class Race(Value, frozen=True):
-    """The visitor's own `runs`, or else a `preset`. `seconds` is each run's time budget."""
+    """The visitor's own `runs`, or else a `preset`. `seconds` is each run's time, if they chose it."""
 
     runs: tuple[Run, ...] = ()
     preset: Name | None = None
-    seconds: Annotated[int, Meta(ge=1)] = 3
+    seconds: Annotated[int, Meta(ge=1)] | None = None
 
     def __post_init__(self) -> None:
         if self.runs:

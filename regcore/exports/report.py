@@ -14,6 +14,7 @@ from regcore.exports.blocks import Block, Chart, TextTable
 from regcore.exports.sections import sections
 from regcore.fitting import Fit
 from regcore.notices import quoted
+from regcore.studies.checks import Verdict
 from regcore.studies.held_out.validation import Validation
 from regcore.studies.race import Race
 
@@ -28,13 +29,15 @@ def to_html(
     threshold: float = 0.5,
     validation: Validation | None = None,
     race: Race | None = None,
+    verdicts: list[Verdict] | None = None,
 ) -> str:
     """A report that opens offline, with live charts. Those hold data points. Save it as UTF-8.
 
     source: what to call the data, such as its file's name.
     validation, race: results of regcore.validate and regcore.race on this model, which each add a section.
+    verdicts: regcore.check(fit), if you have it already.
     """
-    parts = sections(fit, threshold=threshold, validation=validation, race=race)
+    parts = sections(fit, threshold=threshold, validation=validation, race=race, verdicts=verdicts)
     return _template().render(
         title=title or f"What goes with {quoted(fit.spec.target_column)}",
         byline=[each for each in (source, describe_model(fit), date.today().isoformat()) if each],

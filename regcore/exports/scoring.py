@@ -1,6 +1,6 @@
 """Scoring a file: its own cells, as typed, with the predictions beside them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from regcore.design.cells import Categories, level_label
 from regcore.design.encoding import Input, distinct
 from regcore.design.spellings import made_from, recognised
 from regcore.exports.csv import to_csv
+from regcore.limits import LIMITS
 from regcore.model import Model
 from regcore.notices import Notice, RegcoreError, Severity, counted, in_rows, named
 from regcore.tables.categories import category_key
@@ -20,12 +21,14 @@ from regcore.tables.table import Table
 
 _EMPTY = {"", "na", "n/a", "n.a."}
 _REASONS_TOLD = 8
+_NO_DATA = "the row is empty, or was not read as data"
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
     """`cells` are the file's, as text. `results` has a row for each of their rows."""
 
+    model: Model
     cells: Table
     results: pd.DataFrame
     notices: list[Notice]
@@ -33,6 +36,13 @@ class Scored:
     @property
     def frame(self) -> pd.DataFrame:
         return beside(self.cells.frame, self.results)
+
+    def at(self, threshold: float) -> "Scored":
+        """The same predictions, with their classes decided at another threshold."""
+        if self.model.family != "logistic":
+            return self
+        classes = self.model.classes(self.results["prediction"].to_numpy(), threshold)
+        return replace(self, results=self.results.assign(predicted_class=classes))
 
     def to_csv(self) -> bytes:
         """With the file's own separator and decimal mark, so that it opens where the file did."""
@@ -62,9 +72,9 @@ def score_file(
             frame[name] = _categories(cells.frame[name], frame[name], learnt)
         elif learnt.kind == "number":
             frame[name] = _numbers(cells.frame[name], frame[name])
-    results = results_for(model, frame, threshold)
+    cells, results = _lined_up(cells, results_for(model, frame, threshold))
     relevant = [notice for notice in table.notices if notice.column is None or notice.column in types]
-    return Scored(cells, results, [*_notices(results, table.row_numbers), *relevant])
+    return Scored(model, cells, results, [*_notices(results, cells.row_numbers), *relevant])
 
 
 def results_for(model: Model, frame: pd.DataFrame, threshold: float) -> pd.DataFrame:
@@ -88,6 +98,22 @@ def beside(frame: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     """The user's columns keep their names; a result of the same name is numbered."""
     names = distinct([*frame.columns, *results.columns])
     return pd.concat([frame, results], axis=1).set_axis(names, axis=1)
+
+
+def _lined_up(cells: Table, results: pd.DataFrame) -> tuple[Table, pd.DataFrame]:
+    """Rows that reading skips come back empty, so that the predictions can be pasted beside the file's."""
+    first, last = cells.row_numbers[[0, -1]]
+    if not len(results) < last - first + 1 <= min(LIMITS.max_rows, LIMITS.max_cells // cells.frame.shape[1]):
+        return cells, results
+    numbers = np.arange(first, last + 1)
+    frame, results = (
+        each.set_axis(cells.row_numbers).reindex(numbers).reset_index(drop=True)
+        for each in (cells.frame, results)
+    )
+    reasons = (
+        results["reason"].cat.add_categories(_NO_DATA).where(np.isin(numbers, cells.row_numbers), _NO_DATA)
+    )
+    return replace(cells, frame=frame, row_numbers=numbers), results.assign(reason=reasons)
 
 
 def _weights(model: Model) -> list[str]:

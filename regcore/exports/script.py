@@ -1,5 +1,7 @@
 """A short Python script that repeats an analysis. Users' text enters it only as string literals."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from msgspec import NODEFAULT, Struct, structs
 
@@ -24,9 +26,9 @@ def to_python(fit: Fit, source: str | Sample = "data.csv", threshold: float = 0.
         lines.append("from regcore.samples import SAMPLES")
     lines += ["", f"table = {reading}"]
     if table.filters:
-        lines.append(f"table = {_call('filter_rows', ['table', _literal(list(table.filters))], {})}")
+        lines.append(f"table = {_call('filter_rows', ['table', _list(table.filters)], {})}")
 
-    settings = _arguments(fit.settled_spec) | {"features": _literal(list(fit.spec.features))}
+    settings = _arguments(fit.settled_spec) | {"features": _list(fit.spec.features)}
     if fit.spec.leave_out and table.reading is None:
         # A DataFrame's rows count from 1, whereas a file's are numbered as the spreadsheet shows them.
         positions = np.flatnonzero(np.isin(table.row_numbers, fit.spec.leave_out)).tolist()
@@ -55,6 +57,14 @@ def _call(function: str, given: list[str], named: dict[str, str]) -> str:
     return f"regcore.{function}(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
 
 
+def _list(values: Sequence[object]) -> str:
+    """As an argument: on one line if that is short, and otherwise with a line for each item."""
+    items = [_literal(value) for value in values]
+    if len(one_line := f"[{', '.join(items)}]") <= _WIDTH - 20:
+        return one_line
+    return "[\n" + "".join(f"        {item},\n" for item in items) + "    ]"
+
+
 def _arguments(value: Struct) -> dict[str, str]:
     """The fields that differ from their defaults, as code."""
     return {
@@ -70,9 +80,8 @@ def _literal(value: object) -> str:
         required = [named.pop(field.name) for field in structs.fields(value) if field.default is NODEFAULT]
         rest = (f"{name}={code}" for name, code in named.items())
         return f"regcore.{type(value).__name__}({', '.join([*required, *rest])})"
-    if isinstance(value, list | tuple):
-        items = ", ".join(map(_literal, value))
-        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
     if isinstance(value, float) and not np.isfinite(value):
         return f"float({str(value)!r})"
     return repr(value.item() if isinstance(value, np.generic) else value)

@@ -15,13 +15,18 @@ from regcore.exports.study_sections import check_blocks, race_blocks, validation
 from regcore.fitting import Fit
 from regcore.notices import RegcoreError
 from regcore.solvers.solution import Status
-from regcore.studies.checks import check
+from regcore.studies.checks import Verdict, check
 from regcore.studies.held_out.validation import Validation
 from regcore.studies.race import Race
 
 
 def sections(
-    fit: Fit, *, threshold: float = 0.5, validation: Validation | None = None, race: Race | None = None
+    fit: Fit,
+    *,
+    threshold: float = 0.5,
+    validation: Validation | None = None,
+    race: Race | None = None,
+    verdicts: list[Verdict] | None = None,
 ) -> list[Section]:
     """The answer first, then the detail. A section with nothing to say is left out."""
     if not isinstance(fit, Fit):
@@ -41,7 +46,7 @@ def sections(
             "The model in words": model.word_blocks(fit, ranking),
             "Coefficients": model.coefficient_blocks(fit),
             "Decisions": model.decision_blocks(fit, threshold) if fit.family == "logistic" else (),
-            "Checks": check_blocks(fit, check(fit)),
+            "Checks": check_blocks(fit, verdicts or check(fit)),
         }
     settings = pd.Series(settings_of(fit, threshold), name="Choice").rename_axis("Setting").to_frame()
     contents |= {

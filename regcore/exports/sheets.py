@@ -23,6 +23,7 @@ SERIAL_1970 = 25_569
 MOST_ROWS = 1_048_575
 _FIRST_SURE_SERIAL = 61  # Spreadsheets disagree on days before March 1900.
 _LONGEST_TEXT = 32_767
+_DIGITS, _MOST_DECIMALS = 5, 8
 _CELLS_AT_A_TIME = 500_000
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 _INPUT = {"bg_color": "#fff8dc", "border": 1, "border_color": "#c9ced6", "align": "right"}
@@ -52,10 +53,15 @@ class Book:
         self._file = io.BytesIO()
         self._workbook = Workbook(self._file, {"in_memory": True})
         self.styles = {name: self._workbook.add_format(style) for name, style in _STYLES.items()}
-        self._tables: dict[str, pd.DataFrame] = {}
+        self._tables: dict[str, tuple[pd.DataFrame, int]] = {}
+        formats = [*map(fixed_format, range(_MOST_DECIMALS + 1)), "0.0000E+00"]
+        # XlsxWriter numbers a style when it first writes a cell with it, and these cells are written here.
+        self._rounding = [self._workbook.add_format({"num_format": f})._get_xf_index() for f in formats]
 
     def sheet(self, name: str) -> Worksheet:
-        return self._workbook.add_worksheet(name)
+        sheet = self._workbook.add_worksheet(name)
+        sheet.fit_to_pages(1, 0)
+        return sheet
 
     def add_style(self, name: str, **properties: object) -> None:
         self.styles[name] = self._workbook.add_format(properties)
@@ -73,8 +79,11 @@ class Book:
         else:
             sheet.write_blank(row, column, None, look)
 
-    def add_table(self, name: str, frame: pd.DataFrame, first_width: int = 9) -> None:
-        """A sheet of at most MOST_ROWS rows. They go in on closing: cell by cell would take minutes."""
+    def add_table(self, name: str, frame: pd.DataFrame, first_width: int = 9, unrounded: int = 0) -> None:
+        """A sheet of at most MOST_ROWS rows. They go in on closing: cell by cell would take minutes.
+
+        Numbers keep every digit, but are shown rounded except in the first `unrounded` columns.
+        """
         sheet = self.sheet(name)
         for at, (title, column) in enumerate(frame.items()):
             self.put(sheet, 0, at, title, "right heading" if column.dtype.kind in "fiuM" else "heading")
@@ -82,8 +91,10 @@ class Book:
             width = min(max(len(str(title)) + 4, 19 if style == "moment" else 15), 40)
             sheet.set_column(at, at, width if at else first_width, self.styles[style])
         sheet.freeze_panes(1, 1)
+        sheet.set_landscape()
+        sheet.repeat_rows(0)
         sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
-        self._tables[f"xl/worksheets/sheet{sheet.index + 1}.xml"] = frame
+        self._tables[f"xl/worksheets/sheet{sheet.index + 1}.xml"] = frame, unrounded
 
     def close(self) -> bytes:
         self._workbook.close()
@@ -93,9 +104,10 @@ class Book:
             zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, True, 1) as whole,
         ):
             for name in made.namelist():
-                if (frame := self._tables.get(name)) is None:
+                if name not in self._tables:
                     whole.writestr(name, made.read(name))
                     continue
+                frame, unrounded = self._tables[name]
                 corner = xl_rowcol_to_cell(len(frame), frame.shape[1] - 1)
                 xml = re.sub(
                     '<dimension ref="[^"]*"', f'<dimension ref="A1:{corner}"', made.read(name).decode()
@@ -103,19 +115,38 @@ class Book:
                 head, end, tail = xml.partition("</sheetData>")
                 with whole.open(name, "w", force_zip64=frame.size > 25_000_000) as part:
                     part.write(head.encode())
-                    part.writelines(self._rows(frame))
+                    part.writelines(self._rows(frame, unrounded))
                     part.write((end + tail).encode())
         return out.getvalue()
 
-    def _rows(self, frame: pd.DataFrame) -> Iterator[bytes]:
+    def _rows(self, frame: pd.DataFrame, unrounded: int) -> Iterator[bytes]:
         styles = [self.styles[_date_style(column)].xf_index for _, column in frame.items()]
         step = _CELLS_AT_A_TIME // frame.shape[1]
         for start in range(0, len(frame), step):
             part = frame.iloc[start : start + step]
-            cells = [_cells(column, style) for (_, column), style in zip(part.items(), styles, strict=True)]
+            cells = [
+                self._rounded(column)
+                if at >= unrounded and column.dtype == float
+                else _cells(column, styles[at])
+                for at, (_, column) in enumerate(part.items())
+            ]
             numbers = pa.array(np.arange(len(part)) + start + 2).cast(pa.string())
             rows = _joined('<row r="', numbers, '">', *(each.fill_null("<c/>") for each in cells), "</row>")
             yield pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "")[0].as_buffer()
+
+    def _rounded(self, column: pd.Series) -> pa.Array:
+        values = column.to_numpy()
+        with np.errstate(all="ignore"):
+            decimals = np.where(
+                values % 1 > 0, np.maximum(_DIGITS - 1 - np.floor(np.log10(abs(values))), 0), 0
+            )
+        decimals[(decimals > _MOST_DECIMALS) | (abs(values) >= 1e12)] = _MOST_DECIMALS + 1
+        starts = pa.array([f'<c s="{style}"><v>' for style in self._rounding])
+        return _number_cells(column, values, starts.take(decimals.astype(np.int8)), np.isinf(values))
+
+
+def fixed_format(decimals: int) -> str:
+    return f"#,##0.{'0' * decimals}".removesuffix(".")
 
 
 def _date_style(column: pd.Series) -> str:
@@ -131,14 +162,17 @@ def _cells(column: pd.Series, style: int) -> pa.Array:
         return _cells(column.dtype.categories.to_series(), style).take(pa.array(codes, mask=codes < 0))
     if column.dtype.kind not in "fiuM":
         return _text_cells(column)
-    values, start = read_numbers(column), "<c><v>"
+    values = read_numbers(column)
     if column.dtype.kind == "M":
-        values, start = values + SERIAL_1970, f'<c s="{style}"><v>'
+        values = values + SERIAL_1970
+        return _number_cells(column, values, f'<c s="{style}"><v>', values < _FIRST_SURE_SERIAL)
+    beyond = np.isinf(values) if column.dtype.kind == "f" else np.abs(values) >= 1e15
+    return _number_cells(column, values, "<c><v>", beyond)
+
+
+def _number_cells(column: pd.Series, values: np.ndarray, start: Any, beyond: np.ndarray) -> pa.Array:
+    """Where a value is `beyond` a spreadsheet's numbers, it is kept as text."""
     cells = _joined(start, pa.array(values, mask=~np.isfinite(values)).cast(pa.string()), "</v></c>")
-    # What a spreadsheet's numbers cannot hold is kept as text.
-    beyond = values < _FIRST_SURE_SERIAL if column.dtype.kind == "M" else np.isinf(values)
-    if column.dtype.kind in "iu":
-        beyond = np.abs(values) >= 1e15
     return pc.if_else(beyond, _text_cells(column), cells) if beyond.any() else cells
 
 

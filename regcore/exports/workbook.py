@@ -8,13 +8,14 @@ import pandas as pd
 
 from regcore.design.choices import require
 from regcore.explain.tables import FIGURE_TITLES
-from regcore.exports.blocks import Block, Bullets, Figures, Text, TextTable
+from regcore.exports.blocks import Block, Bullets, Figures, Section, Text, TextTable
 from regcore.exports.calculator import Calculator
 from regcore.exports.scoring import beside, results_for
 from regcore.exports.sections import sections
 from regcore.exports.sheets import MOST_ROWS, Book
 from regcore.fitting import Fit
 from regcore.notices import quoted
+from regcore.studies.checks import Verdict
 from regcore.tables.table import as_table
 
 _MOST_CASES = 1_000
@@ -29,26 +30,37 @@ _COEFFICIENTS = {
 }
 
 
-def to_excel(fit: Fit, *, threshold: float = 0.5, cases: pd.DataFrame | None = None) -> bytes:
+def to_excel(
+    fit: Fit,
+    *,
+    threshold: float = 0.5,
+    cases: pd.DataFrame | None = None,
+    verdicts: list[Verdict] | None = None,
+) -> bytes:
     """The bytes of an xlsx file. Its Rows sheet holds the table's rows and all its columns.
 
     cases: the rows that the calculator starts with; by default, the typical case.
+    verdicts: regcore.check(fit), if you have it already.
     """
     cases = pd.DataFrame([fit.model.typical_case()]) if cases is None else as_table(cases).frame
     require(0 < len(cases) <= _MOST_CASES, "The number of cases", len(cases), f"from 1 to {_MOST_CASES:,}")
     book = Book()
-    _write_summary(book, fit, threshold)
+    _write_summary(book, fit, sections(fit, threshold=threshold, verdicts=verdicts))
+    calculator = (
+        Calculator(book, fit.model, cases, threshold) if np.isfinite(fit.model.working).all() else None
+    )
     book.add_table("Coefficients", _coefficients(fit), first_width=_LABEL_WIDTH)
     figures = [
         (FIGURE_TITLES[name], float(fit.metrics[name])) for name in FIGURE_TITLES if name in fit.metrics
     ]
     figures.insert(0, ("Rows used", fit.n_used))
     book.add_table("Figures", pd.DataFrame(figures, columns=["Figure", "Value"]), first_width=_LABEL_WIDTH)
-    rows = _rows(fit, threshold)
+    rows, own = _rows(fit, threshold), 1 + fit.table.frame.shape[1]
     for number, start in enumerate(range(0, len(rows), MOST_ROWS), 1):
-        book.add_table("Rows" if number == 1 else f"Rows {number}", rows.iloc[start : start + MOST_ROWS])
-    if np.isfinite(fit.model.working).all():
-        Calculator(book, fit.model, cases, threshold).write()
+        name = "Rows" if number == 1 else f"Rows {number}"
+        book.add_table(name, rows.iloc[start : start + MOST_ROWS], unrounded=own)
+    if calculator:
+        calculator.write()
     return book.close()
 
 
@@ -58,7 +70,7 @@ def _coefficients(fit: Fit) -> pd.DataFrame:
         with np.errstate(over="ignore"):
             table["Odds ratio"] = np.exp(fit.coefficients["estimate"].iloc[int(fit.spec.intercept) :])
     if (dropped := fit.coefficients["estimate"].isna()).any():
-        table["Note"] = np.where(dropped, "dropped", None)
+        table["Note"] = dropped.map({True: "dropped"})
     return table.rename_axis("Term").reset_index()
 
 
@@ -77,14 +89,14 @@ def _rows(fit: Fit, threshold: float) -> pd.DataFrame:
     return whole[[whole.columns[-1], *whole.columns[:-1]]]
 
 
-def _write_summary(book: Book, fit: Fit, threshold: float) -> None:
+def _write_summary(book: Book, fit: Fit, parts: list[Section]) -> None:
     sheet = book.sheet("Summary")
     sheet.hide_gridlines(2)
     sheet.ignore_errors({"number_stored_as_text": "A:Z"})
     sheet.set_column(0, 0, _LABEL_WIDTH)
     sheet.set_column(1, _CELLS_ACROSS, _CELL_WIDTH)
     lines: list[tuple[list[str], str]] = [([f"What goes with {quoted(fit.spec.target_column)}"], "title")]
-    for section in sections(fit, threshold=threshold):
+    for section in parts:
         lines += [([], "plain"), ([section.title], "heading")]
         lines += [line for block in section.blocks for line in _lines(block)]
     for row, (cells, style) in enumerate(lines):

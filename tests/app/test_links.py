@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 from pages.parts.address import analysis_of
 from pages.parts.race.lineup import lineup
 from regcore import Category, GradientDescent, Interaction, Polynomial, ReadOptions
-from regcore.design.spec import Spec
+from regcore.design.spec import Penalty, Spec
 from regcore.exports.links import Analysis, Race, analysis_token, read_analysis
 from regcore.studies.held_out.splits import Split
 from regcore.studies.race.runs import Run
@@ -137,10 +137,16 @@ def test_a_damaged_link_leaves_a_message_and_a_working_app(address):
     assert not app.sample("cars").errors
 
 
-def test_a_large_model_waits_for_the_readers_word():
-    spec = Spec("mpg", (Interaction(Category("weight_lb"), "origin"),))
-    app = Linked(analysis=analysis_token(Analysis("cars", spec)))
-    assert "holds a large model" in app.text
+@pytest.mark.parametrize(
+    ("spec", "split"),
+    [
+        (Spec("mpg", (Interaction(Category("weight_lb"), "origin"),)), None),
+        (Spec("mpg", ("weight_lb",), penalty=Penalty(1.0, 1.0, "best")), Split(folds=100)),
+    ],
+)
+def test_heavy_work_waits_for_the_readers_word(spec, split):
+    app = Linked(analysis=analysis_token(Analysis("cars", spec, split=split)))
+    assert "may take a while" in app.text
     assert not app.at.metric
     assert click(app, "skip_link").work.source.key == "penguins"
 

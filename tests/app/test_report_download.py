@@ -13,11 +13,14 @@ def build(app, monkeypatch):
     return unescape(report_builder(app.work, app.work.fit())())
 
 
-def test_the_report_has_the_visitors_split_and_the_runs_already_timed(app, monkeypatch):
+def test_the_report_has_the_visitors_split_and_race_and_repeats_no_work(app, monkeypatch):
     lineup(app.work).runs = (Run("My QR", "qr"), Run("My Newton", "newton"))
     app.work.page_state["split"] = Split(folds=7)
-    app.go("solvers")
-    monkeypatch.setattr("pages.parts.report.timed", lambda *_, **__: pytest.fail("A run was timed again"))
+    app.go("solvers").go("checks").at.session_state["checks_tabs"] = "On new rows"
+    app.run()
+    done = "pages.parts.report.timed", "pages.parts.report.check", "regcore.exports.sections.check"
+    for name in (*done, "regcore.validate"):
+        monkeypatch.setattr(name, lambda *_, **__: pytest.fail("Work was repeated"))
     html = build(app, monkeypatch)
     assert "My QR" in html
     assert "7 random folds" in html

@@ -86,7 +86,7 @@ def test_version_1_keeps_the_defaults_that_its_links_leave_out():
     assert read.spec == Spec(
         "mpg", ("weight_lb",), "auto", None, True, None, None, "classical", descent, "drop"
     )
-    assert (read.threshold, read.race) == (0.5, Race((), None, 3))
+    assert (read.threshold, read.race) == (0.5, Race((), None, None))
 
 
 def test_version_1_calculator_keeps_its_predictions():

@@ -138,3 +138,12 @@ def test_rows_go_on_in_further_sheets_and_odd_cells_survive(monkeypatch):
         "1850-01-02",
     )
     assert found.reason[2] == "“prediction” is missing"
+
+
+def test_results_are_shown_rounded_and_the_users_numbers_as_they_were():
+    data = pd.DataFrame({"x": [0.123456789, 1, 2, 3, 4], "y": [2e5, 4e5, 5e5, 4e5, 5.5e5]})
+    book = opened(regcore.to_excel(regcore.fit(data, "y", ["x"])))
+    assert book.sheetnames == ["Summary", "Calculator", "Coefficients", "Figures", "Rows", "Lookups"]
+    formats = {head.value: cell.number_format for head, cell in zip(*book["Rows"][1:2], strict=True)}
+    assert (formats["x"], formats["prediction"]) == ("General", "#,##0")
+    assert {name.value: cell.number_format for name, cell in book["Figures"]}["R²"] == "#,##0.00000"
