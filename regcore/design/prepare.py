@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from regcore.design.cells import Kind, column_of, kind_of, middle, read, spaced
+from regcore.design.cells import Categories, Kind, column_of, kind_of, middle, read, spaced
 from regcore.design.columns import centre, expand
 from regcore.design.encoding import Column, Encoding, Input, take
 from regcore.design.faults import faults
@@ -104,7 +105,8 @@ def prepare(table: Table, spec: Spec) -> Prepared:
     if weights is not None:
         needed.append((str(spec.weights), weights, False, False))
     if isinstance(spec.covariance, Clustered):
-        clusters = read(column_of(table.frame, spec.covariance.column), "category")
+        # Clusters can be as many as customers, and need no labels.
+        clusters = Categories(pd.factorize(column_of(table.frame, spec.covariance.column))[0], ())
         needed.append((spec.covariance.column, clusters, False, False))
 
     scan = in_parallel if len(target) > _ROWS_WORTH_THREADS else map
@@ -128,7 +130,7 @@ def prepare(table: Table, spec: Spec) -> Prepared:
         inputs, cells, flagged, table.row_numbers if kept is None else table.row_numbers[kept]
     )
     columns = expand(terms, inputs, flagged, spec.intercept)
-    cluster_codes = None if clusters is None else clusters.index_in(list(clusters.counts()))
+    cluster_codes = None if clusters is None else pd.factorize(clusters.codes)[0]
     encoded = encode_target(target, spec)
     return Prepared(spec, kept, encoded, weights, cluster_codes, cells, inputs, columns, tuple(notices))
 
