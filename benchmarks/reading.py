@@ -1,8 +1,10 @@
-"""read_table beside pandas, on the same bytes. Run with `python -m benchmarks.reading`."""
+"""read_table beside pandas, on the same files. Run with `python -m benchmarks.reading`."""
 
 import io
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -47,12 +49,14 @@ def as_xlsx(frame: pd.DataFrame) -> bytes:
     return out.getvalue()
 
 
-def fastest(read: Callable[..., pd.DataFrame], data: bytes, expected: pd.DataFrame, **options: str) -> float:
+def fastest(
+    read: Callable[..., pd.DataFrame], data: bytes | Path, expected: pd.DataFrame, **options: str
+) -> float:
     """The best of three runs, each checked against the values that were written."""
     seconds = []
     for _ in range(3):
         start = time.perf_counter()
-        frame = read(io.BytesIO(data), **options)
+        frame = read(io.BytesIO(data) if isinstance(data, bytes) else data, **options)
         seconds.append(time.perf_counter() - start)
         np.testing.assert_allclose(frame["amount_0"], expected["amount_0"], rtol=1e-12)
     return min(seconds)
@@ -74,13 +78,20 @@ def main() -> None:
         ),
         ("xlsx", (50_000, 17), as_xlsx, pd.read_excel, {"engine": "openpyxl"}),
     ]
-    print("| File | Size | read_table | pandas | pandas / read_table |\n|---|---|---|---|---|")
+    print("| File | Size | From | read_table | pandas | pandas / read_table |\n|---|---|---|---|---|---|")
     for label, (rows, columns), write, peer, options in cases:
         frame = sales(rows, columns)
         data = write(frame)
-        ours = fastest(lambda file: regcore.read_table(file).frame, data, frame)
-        theirs = fastest(peer, data, frame, **options)
-        print(f"| {label} | {rows:,} x {columns} | {ours:.3f} s | {theirs:.3f} s | {theirs / ours:.2f} |")
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "table"
+            path.write_bytes(data)
+            # An upload is in memory. Only from a path does pandas read a CSV file on several cores.
+            sources: dict[str, bytes | Path] = {"memory": data, "a path": path}
+            for place in list(sources)[: 2 if rows == 1_000_000 else 1]:
+                ours = fastest(lambda file: regcore.read_table(file).frame, sources[place], frame)
+                theirs = fastest(peer, sources[place], frame, **options)
+                times = f"{ours:.3f} s | {theirs:.3f} s | {theirs / ours:.2f}"
+                print(f"| {label} | {rows:,} x {columns} | {place} | {times} |")
 
 
 if __name__ == "__main__":

@@ -34,13 +34,12 @@ def table_height(rows: int) -> int:
 
 def summary(column: ColumnProfile) -> dict:
     heights, words = distribution(column)
-    note = (
-        "Empty"
-        if not heights and not words
-        else "Constant"
-        if column.is_constant
-        else "ID-like" * column.is_id
-    )
+    notes = {
+        "Empty": not words,
+        "Constant": column.is_constant,
+        "Postal code": column.is_postal_code,
+        "ID-like": column.is_id,
+    }
     return {
         "Column": column.name,
         "Type": "Text" if column.is_id and not column.is_numeric else KINDS[column.kind],
@@ -48,7 +47,7 @@ def summary(column: ColumnProfile) -> dict:
         "Distinct": column.distinct,
         "Distribution": heights and heights + [0] * (BARS - len(heights)),
         "Values": words,
-        "Note": note,
+        "Note": next((note for note, applies in notes.items() if applies), ""),
     }
 
 
@@ -57,6 +56,8 @@ def show_overview() -> None:
     shown = min(len(table.frame), max(100, PREVIEW_CELLS // table.frame.shape[1]))
     preview = table.frame.iloc[:shown].set_axis(table.row_numbers[:shown])
     formats = {"_index": st.column_config.NumberColumn("Row", format="%d")}
+    # By default a table shows only four decimals.
+    formats |= dict.fromkeys(preview.select_dtypes("number"), st.column_config.NumberColumn(format="plain"))
     for name, days in preview.select_dtypes("datetime").items():
         if days.dt.normalize().equals(days):
             formats[name] = st.column_config.DateColumn(format="YYYY-MM-DD")
@@ -113,7 +114,7 @@ def show_correlations() -> None:
     )
     show_chart(correlation_map(matrix), "correlation_map", alt="Correlations between the columns")
     sample = f" From a random sample of {rows:,} rows." if rows < len(table.frame) else ""
-    closest = f" Shown are the {len(matrix) - 1} columns closest to {literal(target)}." * (target in matrix)
+    closest = f" The columns closest to {literal(target)} come first." * (target in matrix)
     st.caption(
         f"1 means rising together on a straight line, −1 the opposite, and 0 neither.{closest}{sample}"
     )

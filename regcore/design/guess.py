@@ -8,14 +8,18 @@ from regcore.tables.profile import ColumnProfile, profile
 
 _MOST_LEVELS = 30
 _MOST_COEFFICIENTS = 200
-_POSTAL_CODE = re.compile(r"(?i)(^|[\W_])(zip|(zip|post|postal)[\W_]?code)$")
+_TARGET_NAME = re.compile(r"(?i)target|outcome|response|label|churn(ed)?|survived|diagnosis|attrition")
+_OUTCOME_WORD = re.compile(
+    r"(?i)(?<![a-z])(y|class|result|(sale)?price|sales|sold|units|quantity|demand|revenue|profit|rent"
+    r"|salary|wage|charges|yield|score|mpg)(?![a-z])"
+)
 
 
 def guess_spec(table: Table) -> Spec:
-    """The target is the last numeric or two-class column that is not an ID, year or date.
+    """The target is the last numeric or two-class column, unless a name points to another.
 
-    The features are the other columns, without IDs, labels, text with very many values and columns that
-    are mostly empty, and no more of them than the rows can support.
+    The features are the other columns, without IDs, postal codes, text with very many values and columns
+    that are mostly empty, and no more of them than the rows can support.
     """
     columns = list(profile(table).values())
     usable = [column for column in columns if _is_usable(column)]
@@ -35,12 +39,18 @@ def guess_spec(table: Table) -> Spec:
 def _is_usable(column: ColumnProfile) -> bool:
     if column.is_constant or column.is_id or 2 * column.missing > len(column.values):
         return False
+    if column.is_postal_code:
+        return False
     return column.kind != "category" or column.distinct <= _MOST_LEVELS
 
 
 def _target_among(columns: list[ColumnProfile]) -> ColumnProfile:
-    for column in reversed(columns):
-        names_a_thing = column.is_id or column.is_year or _POSTAL_CODE.search(column.name)
-        if column.kind in ("number", "yes-no") and not names_a_thing:
-            return column
-    return columns[-1]
+    candidates = [c for c in columns if c.kind in ("number", "yes-no") and not (c.is_id or c.is_year)]
+    if not candidates:
+        return columns[-1]
+    if named := [column for column in candidates if _TARGET_NAME.fullmatch(column.name)]:
+        return named[-1]
+    # People put the outcome last or first, and a name such as "price" tells which.
+    first, last = candidates[0], candidates[-1]
+    ends_in_outcome = last.kind == "yes-no" or _OUTCOME_WORD.search(last.name)
+    return first if _OUTCOME_WORD.search(first.name) and not ends_in_outcome else last

@@ -17,7 +17,7 @@ from regcore.tables.table import is_label
 
 # With more distinct values than this, text is names or remarks, and comparing spellings is wasted time.
 _MOST_COMPARED = 20_000
-_NOT_AVAILABLE = {"NA", "N/A", "n/a", "na", "n.a."}
+_NOT_AVAILABLE = {"NA", "N/A", "n/a", "na", "n.a.", "?"}
 _POINT_ZERO = re.compile(r"^(-?\d+)\.0+$")
 
 

@@ -24,6 +24,8 @@ from regcore.tables.table import Table
 
 _SAMPLE = 100
 _THREADED_CELLS = 200_000
+_DOTTED_MONTH = re.compile(r"(0[1-9]|1[0-2])\.(19|20)\d\d")
+_MONTH_NAME = re.compile(r"(?i)(?<![a-z])(period|(year)?month|yyyymm|monat|mes|mois)$")
 _DATE_NAME = re.compile(
     r"(?i)(?<!to.)(?<![a-z])(date|dt|fecha)$|^date(?![a-z])|datum$|(?-i:[a-z](?<!To)Date)$"
 )
@@ -93,6 +95,11 @@ def _parse(typed: Draft, options: ReadOptions, order: str) -> None:
             typed.kind = "text"
             typed.notices.append(Notice(f"{quoted(name)} holds codes, which were kept as text.", column=name))
             return
+    elif looks == "month":
+        typed.kind, parsed = (
+            "date",
+            read_dates(name, Column(pc.replace_substring(column.text, ".", "/")), order),
+        )
     elif wanted == "date" or looks == "date":
         typed.kind, parsed = "date", read_dates(name, column, order, insist=bool(options.date_order))
     else:
@@ -111,31 +118,42 @@ def _looks(column: Column) -> str:
     present = column.text.drop_null() if column.text.null_count > len(column) / 2 else column.text
     picks = np.random.default_rng(0).integers(len(present), size=_SAMPLE) if len(present) > _SAMPLE else None
     cells = present.to_pylist() if picks is None else [present[at].as_py() for at in picks.tolist()]
-    shapes = [shape_of(cell) for cell in cells if cell and not is_missing(cell)]
-    if not shapes:
-        rest = [cell for cell in present.unique()[:_SAMPLE].to_pylist() if cell and cell.strip(PADDING)]
-        shapes = [shape_of(cell) for cell in rest if not is_missing(cell)]
-        if not shapes:
-            return "text" if rest else "number"
-    counts = Counter(shapes).items()
-    if sum(count for shape, count in counts if DURATION.fullmatch(shape)) > len(shapes) / 2:
+    if not (shapes := _count_shapes(cells)):
+        cells = [cell for cell in present.unique()[:_SAMPLE].to_pylist() if cell and cell.strip(PADDING)]
+        if not (shapes := _count_shapes(cells)):
+            return "text" if cells else "number"
+    counts, total = shapes.items(), shapes.total()
+    months = [cell for cell in cells if cell and _DOTTED_MONTH.fullmatch(cell)]
+    if len(months) == total and min(months) < "1":  # No number is written as 03.2024.
+        return "month"
+    if sum(count for shape, count in counts if DURATION.fullmatch(shape)) > total / 2:
         return "time"
     numbers = sum(count for shape, count in counts if spelling(shape))
     dates = sum(count for shape, count in counts if date_layout(shape))
-    return "text" if max(numbers, dates) < len(shapes) / 4 else "date" if dates >= numbers else "number"
+    return "text" if max(numbers, dates) < total / 4 else "date" if dates >= numbers else "number"
+
+
+def _count_shapes(cells: list[str | None]) -> Counter[str]:
+    shapes = Counter(shape_of(cell) for cell in cells if cell)
+    return Counter({shape: count for shape, count in shapes.items() if not is_missing(shape)})
 
 
 def _are_dates(name: str, values: np.ndarray) -> bool:
-    """20240315 is a date if all values are and chance is ruled out; 45366 only in a column called a date."""
+    """20240315 is a date if all values are and chance is ruled out; 45366 and 202403 only if called so."""
     top, is_called_so = np.fmax.reduce(values[:_SAMPLE], initial=0), bool(_DATE_NAME.search(name))
     if is_called_so and 25_000 < top < 60_000:
         return bool(np.nanmin(values) > 25_000 and np.nanmax(values) < 60_000)
-    if not 19_000_101 <= top <= 21_001_231:
+    is_month = 190_001 <= top <= 210_012 and (is_called_so or bool(_MONTH_NAME.search(name)))
+    if not is_month and not 19_000_101 <= top <= 21_001_231:
         return False
     known = values[~np.isnan(values)]
-    if known.min() < 19_000_101 or (known % 1).any() or np.isnat(dates_from_numbers(known)).any():
+    if (
+        known.min() < (190_001 if is_month else 19_000_101)
+        or (known % 1).any()
+        or np.isnat(dates_from_numbers(known)).any()
+    ):
         return False
-    return is_called_so or len(np.unique(known // 100)) > 5
+    return is_called_so or is_month or len(np.unique(known // 100)) > 5
 
 
 def _accept(typed: Draft, parsed: Parsed) -> None:
@@ -179,7 +197,7 @@ def _accept(typed: Draft, parsed: Parsed) -> None:
 def _are_strays(words: list[str], count: int, read: int, values: np.ndarray) -> bool:
     """Whether these words are slips and remarks among the values, rather than values of another kind."""
     is_band = count > len(words) and any(re.search(r"\d", word) for word in words[:_SAMPLE])
-    if is_band and len(pd.unique(values)) <= 12:  # 1, 2, 3, "4+"
+    if is_band and len(pd.unique(values)) <= 12 and not (values % 1 > 0).any():  # 1, 2, 3, "4+"
         return False
     return read >= 3 and (count <= read / 9 or (count < read and len(words) <= 3))
 

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +41,7 @@ _PAST_THE_HOUR = (
 )
 _CLOCK = (
     rf"(?:(?:T|,? +(?:at )?|:)(?P<hour>\d\d?){_PAST_THE_HOUR} ?(?:Z|UTC|GMT|[ECMP][SD]T|CES?T|BST)?"
-    r"(?: ?(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?)?"
+    r"(?: ?(?P<sign>[+-])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?(?: \([a-z ]+\))?)?)?"
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _PATTERNS = [
@@ -75,7 +74,6 @@ class Layout(NamedTuple):
     named_month: int
 
 
-@lru_cache(maxsize=8192)
 def date_layout(shape: str, patterns: tuple[re.Pattern, ...] = ()) -> Layout | None:
     for pattern in (patterns or _PATTERNS) if len(shape) < 80 else ():
         if found := pattern.fullmatch(shape):
@@ -138,13 +136,16 @@ def read_dates(name: str, column: Column, assumed: str, insist: bool = False) ->
     readings = {}
     for order, chosen in orders.items():
         years, months, days = (np.where(open_order, *pair) for pair in zip(chosen, fixed, strict=True))
-        readings[order] = (
-            _assemble(years + short_year * np.where(years < 50, 2000, 1900), months, days) + clock
-        )
+        if short_year.any():
+            first = _first_year(years[short_year])
+            years = np.where(short_year, first + (years - first) % 100, years)
+        readings[order] = _assemble(years, months, days) + clock
 
     notices = []
     if short_year.any():
-        notices.append(Notice(f"Two-digit years in {quoted(name)} were read as 1950 to 2049.", column=name))
+        notices.append(
+            Notice(f"The years in {quoted(name)} have two digits. Check their century.", column=name)
+        )
     if parts.width("sign").any():
         notices.append(Notice(f"The times in {quoted(name)} were converted to UTC.", column=name))
     if not open_order.any():
@@ -172,6 +173,17 @@ def read_dates(name: str, column: Column, assumed: str, insist: bool = False) ->
     )
 
 
+def _first_year(short_years: np.ndarray) -> int:
+    """Where the hundred years begin: in 1950, unless that would cut a run such as years of birth in two."""
+    used = np.flatnonzero(np.bincount(short_years))
+    if not (np.isin(used, range(40, 50)).any() and np.isin(used, range(50, 60)).any()):
+        return 1950
+    gaps = np.diff(used, prepend=used[-1] - 100)
+    first = int(used[gaps.argmax()])
+    middle = first + (100 - gaps.max()) / 2
+    return first + (1900 if middle >= 50 else 2000)
+
+
 def read_hours(name: str, column: Column) -> Parsed:
     """Times of day and durations as numbers: 1:30 is 1.5."""
     parts = _Parts(column.text, (DURATION,))
@@ -187,6 +199,7 @@ def dates_from_numbers(numbers: np.ndarray) -> np.ndarray:
     if ((known == whole) & (whole <= 2200) & ((whole >= 1600) | (whole == 0))).all():
         return _assemble(whole, np.ones_like(whole), np.ones_like(whole))
     counted = _EXCEL_DAY_ZERO + (np.round(known * 86_400) * 10**6).astype("timedelta64[us]")
+    whole = np.where(whole < 1_000_000, 100 * whole + 1, whole)  # 202403 is the month's first day.
     compact = _assemble(whole // 10_000, whole // 100 % 100, whole % 100)
     return np.where((known > 60) & (known < 100_000), counted, compact)
 

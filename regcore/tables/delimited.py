@@ -5,15 +5,18 @@ import io
 import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from regcore.limits import LIMITS
-from regcore.notices import RegcoreError
+from regcore.notices import Notice, RegcoreError, quoted
 from regcore.tables.cells import Column, Grid, check_size, text_column
+from regcore.tables.header import is_value
 from regcore.tables.layout import HEAD_ROWS
 from regcore.tables.numbers import spelling
 from regcore.tables.shapes import is_missing, shape_of
@@ -41,12 +44,36 @@ def read_delimited(data: bytes, separator: str | None) -> tuple[Grid, str]:
     estimate = _count_lines(data[:_SAMPLE_BYTES]) * (1 + len(data) // _SAMPLE_BYTES)
     if estimate > min(LIMITS.max_rows, LIMITS.max_cells / width):
         check_size(_count_lines(data) // (_LINES_PER_QUOTED_ROW if has_quotes else 1), width, HEAD_ROWS)
-    return _read(data, sample, separator, width, max(widths), has_quotes), separator
+    grid = _read(data, sample, separator, width, max(widths), has_quotes)
+    if '="' in sample:  # Exports write ="00501" to keep a spreadsheet from changing a cell.
+        unwrapped = [pc.replace_substring_regex(c.cells, r'^="([^"]*)"$', r"\1") for c in grid.columns]
+        grid = _grid([Column(cells) for cells in unwrapped], grid.fields)
+    return grid, separator
+
+
+def split_lines(grid: Grid) -> Grid:
+    """A text file opened with the wrong separator and saved again has each whole line in one cell."""
+    if len(grid.columns) != 1 or len(grid) < 3:
+        return grid
+    lines = [line for (line,) in grid.lines(slice(HEAD_ROWS)) if line]
+    sample = "\n".join(lines)
+    separator = _choose_separator(sample)
+    widths = {len(row) for row in _records(sample, separator)}
+    # One comma in each cell is more likely a name, such as "Smith, J".
+    if len(widths) != 1 or widths.pop() < 2 + (separator == ","):
+        return grid
+    if is_value(lines[0]) or any("\n" in line for line in lines):
+        return grid
+    text = "\n".join(line or "" for line in grid.columns[0].text.to_pylist())
+    split, _ = read_delimited(text.encode(), separator)
+    notice = Notice(f"Each row was in a single cell, and was split at {quoted(separator)}.")
+    return replace(split, rows=split.rows + grid.rows[0] - 1).noting(*grid.notices, notice)
 
 
 def _read(data: bytes, sample: str, separator: str, width: int, widest: int, has_quotes: bool) -> Grid:
     if separator == " ":
-        spaces = rb"(" + _QUOTED + rb")|(?<![^\r\n]) +| +(?![^\r\n])|( +)"
+        # The "# " before a line of names is no field of its own.
+        spaces = rb"(" + _QUOTED + rb")|(?<![^\r\n])(?:#(?= ))? +| +(?![^\r\n])|( +)"
         data = re.sub(spaces, lambda found: found[1] or (b" " if found[2] else b""), data)
     if width == widest and f'{separator} "' not in sample:
         with suppress(pa.ArrowInvalid):
@@ -148,9 +175,8 @@ def _repair_quotes(data: bytes, separator: str) -> bytes:
 def _records(sample: str, separator: str) -> list[list[str]]:
     """The first rows that are not blank."""
     lines = io.StringIO(sample, newline=None)
-    rows = csv.reader(
-        (line.strip(" \n") + "\n" for line in lines), delimiter=separator, skipinitialspace=True
-    )
+    trimmed = (line.strip(" \n").removeprefix("# " * (separator == " ")) + "\n" for line in lines)
+    rows = csv.reader(trimmed, delimiter=separator, skipinitialspace=True)
     records: list[list[str]] = []
     with suppress(csv.Error):  # A cell too long for this reader ends the sample.
         records.extend(islice(filter(None, rows), HEAD_ROWS))

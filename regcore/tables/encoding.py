@@ -1,40 +1,29 @@
 """Bytes to text."""
 
-import io
-import re
-from itertools import islice
-from typing import get_args
-
 from regcore.notices import RegcoreError
-from regcore.tables.options import Encoding
 
-_CANDIDATES = (*get_args(Encoding), "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32")
-_HEAD_BYTES = 4096
-_LINES = 500
+# A table has too few words to tell code pages apart: offered more of them, chardet takes a third of
+# Western files for something else. So the others are the user's to choose.
+_CANDIDATES = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENOUGH_ASCII = 4096
 
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8 without a byte-order mark, and the encoding that it was in."""
     import chardet
 
-    is_ascii = data.isascii()
-    sample = data[:_HEAD_BYTES] if is_ascii or b"\0" in data[:_HEAD_BYTES] else _accented_words(data)
-    encoding = (
-        encoding or chardet.detect(sample, include_encodings=_CANDIDATES, compat_names=False)["encoding"]
-    )
+    if encoding is None:
+        extent = _ENOUGH_ASCII if data.isascii() else len(data)
+        found = chardet.detect(data, max_bytes=extent, include_encodings=_CANDIDATES, compat_names=False)
+        encoding = found["encoding"]
     if encoding is None:
         raise RegcoreError("This file is not a table that can be read. Save it as CSV, xlsx, ods or Parquet.")
-    encoding = {"ascii": "utf-8", "utf-8-sig": "utf-8"}.get(encoding, encoding)
+    if encoding == "ascii":
+        return data, "utf-8"
     try:
-        text = data if is_ascii and encoding == "utf-8" else data.decode(encoding).encode()
+        return data.decode(encoding).removeprefix("\ufeff").encode(), encoding.removesuffix("-sig")
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise RegcoreError(f"Line {line} is not valid {encoding} text. Choose another encoding.") from None
-    return text.removeprefix(b"\xef\xbb\xbf"), encoding
-
-
-def _accented_words(data: bytes) -> bytes:
-    """chardet weighs the language of all that it is shown, and numbers would drown a table's few words."""
-    lines = b"".join(islice((line for line in io.BytesIO(data) if not line.isascii()), _LINES))
-    words = dict.fromkeys(re.split(rb"[,;\t\r\n\d]+", lines))
-    return b" ".join(word for word in words if not word.isascii())
+        raise RegcoreError(
+            f"Line {line} is not valid {encoding} text. Choose the file's encoding, or save it as CSV UTF-8."
+        ) from None

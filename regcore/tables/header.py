@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -32,7 +32,6 @@ class Header(NamedTuple):
     groups: int | None = None
 
 
-@lru_cache(maxsize=8192)
 def _kind(shape: str) -> str:
     if is_missing(shape):
         return "missing"
@@ -50,7 +49,10 @@ class Outline:
     """What a row of data looks like in this file, learnt from its first rows."""
 
     def __init__(self, rows: list[Row]) -> None:
-        kinds = [[_kind(shape_of(cell)) for cell in row] for row in rows]
+        # The caches hold the file's text, so they live only as long as the outline.
+        kind_of_shape = cache(_kind)
+        self._kind = cache(lambda cell: kind_of_shape(shape_of(cell)))
+        kinds = [list(map(self._kind, row)) for row in rows]
         values = [len(row) - row.count("text") - row.count("missing") for row in kinds]
         filled = [len(row) - row.count("") for row in rows]
         wide = [at for at, count in enumerate(filled) if 2 * count > _upper_quartile(filled)]
@@ -72,11 +74,11 @@ class Outline:
 
     def labels(self, row: Row) -> list[str]:
         """The cells that are words, in columns of values."""
-        kinds = ((column, _kind(shape_of(row[column]))) for column in self.valued)
+        kinds = ((column, self._kind(row[column])) for column in self.valued)
         return [row[c] for c, kind in kinds if kind not in ("missing", "number", self.valued[c])]
 
     def values(self, row: Row) -> int:
-        return sum(_kind(shape_of(row[column])) in ("number", kind) for column, kind in self.valued.items())
+        return sum(self._kind(row[column]) in ("number", kind) for column, kind in self.valued.items())
 
     def is_data(self, row: Row) -> bool:
         return self.values(row) > len(self.labels(row))

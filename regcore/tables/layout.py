@@ -106,8 +106,13 @@ def _typed_names(head: list[Row], header: Header) -> list[str]:
     names = head[header.names]
     if header.groups is None:
         return names
-    above, counts = head[header.groups], Counter(names)
-    groups: list[str] = list(accumulate(above, _latest))
+    counts = Counter(names)
+    groups: list[str] = list(accumulate(head[header.groups], _latest))
+    # Export details may reach past the table, where they name no column.
+    above = [
+        cell if any(row[at] for row in head[header.body :]) else ""
+        for at, cell in enumerate(head[header.groups])
+    ]
     return [
         f"{group} {name}" if name and counts[name] > 1 and group != name else name or cell
         for name, cell, group in zip(names, above, groups, strict=True)
@@ -145,10 +150,12 @@ def _without_other_headers(body: Grid, header: Grid, outline: Outline) -> Grid:
     """Leave out repeats of the header, as on each page of a report, and any other table further down."""
     named = [at for at, name in enumerate(header.columns) if not name.text.null_count]
     repeats = np.arange(len(body))
-    for at in named:
-        if len(repeats):
-            text = (body.columns[at] if len(repeats) == len(body) else body.columns[at][repeats]).text
-            repeats = repeats[flags(pc.equal(text, header.columns[at].text[0]))]
+    for at in reversed(named):
+        text, name = body.columns[at].text, header.columns[at].text
+        if len(repeats) < len(body):  # Files joined end to end leave a byte-order mark before a repeat.
+            text, name = (pc.utf8_trim(cells, PADDING) for cells in (text.take(repeats), name))
+        if not len(repeats := repeats[flags(pc.equal(text, name[0]))]):
+            break
     if len(repeats) and (len(named) > 1 or outline.valued):
         rows = body.rows[repeats]
         notice = Notice(f"Left out the column names where they repeat ({in_rows(rows)}).", rows=rows)
@@ -159,10 +166,8 @@ def _without_other_headers(body: Grid, header: Grid, outline: Outline) -> Grid:
         # The other table's names come straight after the gap, or after a title.
         first, *rest = lines[1:] if sum(map(bool, lines[0])) == 1 and len(lines) > 1 else lines
         if rest and outline.is_names(first) and sum(map(bool, first)) > 1 and outline.values(rest[0]):
-            has_own_names = len(outline.labels(first)) > 1 or (
-                len(outline.valued) == 1 and sum(map(bool, first)) < outline.typical
-            )
-            if has_own_names:
+            is_narrower = max(sum(map(bool, line)) for line in lines) < outline.typical
+            if is_narrower or len(outline.labels(first)) > 1:
                 return body[:gap].noting(
                     _skipped("of another table below", body, gap, len(body), Severity.SERIOUS)
                 )
@@ -231,7 +236,10 @@ def _without_shifted_rows(
             f"{counted(len(rows), 'row has', 'rows have')} more fields than the {expected} of the header "
             f"({in_rows(rows)})"
         )
-        advice = f"Put quotes around values that contain {quoted(separator)}, or add the missing names."
+        advice = (
+            f"Put quotes around values that contain {quoted(separator) if separator else 'the separator'}"
+        )
+        advice += ", or add the missing names."
         if len(rows) > max(2, len(body) / 5) or len(rows) == len(body):
             raise RegcoreError(f"{cause}, so values would land in the wrong columns. {advice}")
         body = body.without(shifted).noting(

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,11 +18,13 @@ _CURRENCY = (
     r"(?:[A-Z]{0,3}[$¢£¤¥\u20a0-\u20c0￥￡￦฿]|(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK"
     r"|HUF|RUB|BRL|MXN|ZAR|SGD|HKD|KRW|TRY|AED|SAR|IDR|MYR|PHP|THB|NGN|KES|Rs|Rp|RM|[Kk]r|S?Fr|zł|Kč)\.?|R(?=\s))"
 )
+_WORDS = r"(?:(?:sq\.?|square|cubic|deg|degrees|fl) )?(?:[^\W\d]|[°℃℉\u3380-\u33df])(?:[^\W\d]|[/.°·]){0,11}"
 _NUMBER = re.compile(
     rf"{_GAP}'?(?P<lead>[(+{_MINUS}]?){_GAP}(?P<before>{_CURRENCY}|%)?{_GAP}(?P<inner>[(+{_MINUS}]?){_GAP}"
     rf"(?P<digits>[.,]?\d(?:[\d.,'’ \u00a0\u2009\u202f]*\d)?\.?)(?P<power>[eE][+-]?\d+)?"
+    rf"(?:(?:,|(?<=\.))[{_MINUS}]{{1,2}})?"  # "12.–" is a price without cents.
     rf"{_GAP}(?P<close>[){_MINUS}]?){_GAP}"
-    rf"(?P<after>{_CURRENCY}|[%‰]|(?:[^\W\d]|[°℃℉\u3380-\u33df])(?:[^\W\d]|[/.°·]|(?<=\bsq) ){{0,11}})?"
+    rf"(?P<after>{_CURRENCY}|[%‰]|{_WORDS})?(?P<rate> ?(?:/ ?|per )[^\W\d]{{1,8}})?"
     rf"{_GAP}(?P<end>[){_MINUS}]?){_GAP}"
 )
 _ACCOUNTING_ZERO = re.compile(rf"{_GAP}(?:{_CURRENCY}{_GAP}-|-{_GAP}{_CURRENCY}){_GAP}")
@@ -37,6 +38,7 @@ _WELL_FORMED = {
 _LEDGER = "CR or DR"
 # Beside a number with one of these, a bare number is on an unknown scale or side.
 _EXCLUSIVE = {_LEDGER, "k", "K", "M", "B", "bn", "mn", "Mio", "Mio.", "million", "billion", "thousand", "万"}
+_POWERS = {"": 0, "k": 3, "K": 3, "M": 6, "B": 9}
 _GLANCE = 64
 
 
@@ -57,7 +59,6 @@ class Spelling(NamedTuple):
         return self.unit not in ("", "%") and not re.fullmatch(_CURRENCY, self.unit)
 
 
-@lru_cache(maxsize=8192)
 def spelling(shape: str) -> Spelling | None:
     """How a cell of this shape writes a number, if it does."""
     if len(shape) > 400 or not (found := _NUMBER.fullmatch(shape)):
@@ -68,6 +69,10 @@ def spelling(shape: str) -> Spelling | None:
     unit = (found["before"] or "") + (after.lower().removesuffix("s") if len(after) > 3 else after)
     if not marks or signs not in ("", "+", "()", *_MINUS) or (found["power"] and unit == "%"):
         return None
+    if found["rate"]:
+        if not unit or unit == "%":
+            return None
+        unit += found["rate"]
     span = (found.start("digits"), max(found.end("digits"), found.end("power")))
     if not signs and unit.upper() in ("CR", "DR"):
         return Spelling(found["digits"], span, marks, unit.upper() == "DR", _LEDGER)
@@ -92,7 +97,15 @@ def read_numbers(name: str, column: Column, assumed: str, insist: bool = False) 
     shapes = Shapes(text)
     spellings = [spelling(shape) for shape in shapes.shapes]
     stored_count = 0 if stored is None else int(np.count_nonzero(~np.isnan(stored)))
-    unit, spellings, notices = _settle_unit(name, spellings, shapes.counts, stored_count)
+    if powers := _powers(spellings):
+        unit, notices = (
+            "",
+            [Notice(f"In {quoted(name)}, 1K was read as 1,000 and 1M as a million.", column=name)],
+        )
+    else:
+        unit, spellings, notices = _settle_unit(name, spellings, shapes.counts, stored_count)
+    if unit == "%":
+        powers = ["e-2" if written and written.unit else "" for written in spellings]
     votes: Counter[str] = Counter()
     for written, count in zip(spellings, shapes.counts, strict=True):
         if written and len(written.marks) == 1:
@@ -100,11 +113,8 @@ def read_numbers(name: str, column: Column, assumed: str, insist: bool = False) 
     mark = assumed if insist or not votes else max(votes, key=lambda mark: (votes[mark], mark == assumed))
 
     digits = shapes.keep([_stencil(*pair, mark) for pair in zip(shapes.shapes, spellings, strict=True)])
-    percent = (
-        shapes.spread([bool(written and written.unit) for written in spellings]) if unit == "%" else None
-    )
-    if percent is not None:  # Through the exponent, so that 12.3% is the float nearest to 0.123.
-        digits = pc.binary_join_element_wise(digits, pc.if_else(percent, "e-2", ""), "")
+    if powers:  # Through the exponent, so that 12.3% is the float nearest to 0.123.
+        digits = pc.binary_join_element_wise(digits, pa.array(powers).take(shapes.codes), "")
     values = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
     values = values * shapes.spread([-1.0 if written and written.negative else 1.0 for written in spellings])
     if any(zeros := [bool(_ACCOUNTING_ZERO.fullmatch(shape)) for shape in shapes.shapes]):
@@ -112,8 +122,8 @@ def read_numbers(name: str, column: Column, assumed: str, insist: bool = False) 
     if stored is not None:
         values = np.where(np.isnan(stored), values, stored)
     values[np.isinf(values)] = np.nan
-    if percent is not None:
-        notices.append(_align_percentages(name, values, percent))
+    if unit == "%":
+        notices.append(_align_percentages(name, values, shapes.spread([bool(power) for power in powers])))
     doubts = [bool(written and written.is_doubtful) for written in spellings]
     if len(votes) == 2 or (votes and mark not in votes and any(doubts)):
         message = f"{quoted(name)} mixes decimal points and decimal commas. Check the numbers in it."
@@ -135,10 +145,9 @@ def _read_plain(text: pa.ChunkedArray) -> Parsed | None:
         return None
     if len(values) - np.count_nonzero(np.isfinite(values)) != text.null_count:
         return None
-    marks = [
-        written.marks for cell in glance.to_pylist() if "." in cell and (written := spelling(shape_of(cell)))
-    ]
-    if 10 * marks.count(".") > len(marks):
+    shapes = Counter(shape_of(cell) for cell in glance.to_pylist() if "." in cell)
+    proofs = sum(n for shape, n in shapes.items() if (written := spelling(shape)) and written.marks == ".")
+    if 10 * proofs > shapes.total():
         return Parsed(values, ".", proven=True)
     return None if pc.any(pc.match_substring(text, ".")).as_py() else Parsed(values)
 
@@ -153,6 +162,18 @@ def _stencil(shape: str, written: Spelling | None, mark: str) -> bytes:
         b"\1" if start <= at < end and character in needed else bytes(len(character.encode()))
         for at, character in enumerate(shape)
     )
+
+
+def _powers(spellings: list[Spelling | None]) -> list[str]:
+    """Each shape's exponent, in a column that shortens its numbers to the likes of 950, 1.2K and 3M."""
+    known = [written for written in spellings if written]
+    currencies = {written.unit.rstrip("kKMB") for written in known} - {""}
+    powers = [_POWERS.get(written.unit.lstrip("$€£"), -1) if written else 0 for written in spellings]
+    used = {power for power, written in zip(powers, spellings, strict=True) if written}
+    has_exponent = any(written.span[1] - written.span[0] > len(written.digits) for written in known)
+    if 3 not in used or len(used) < 2 or -1 in used or len(currencies) > 1 or has_exponent:
+        return []
+    return [f"e{power}" for power in powers]
 
 
 def _settle_unit(

@@ -18,6 +18,7 @@ _ID_NAME = re.compile(
     r"|(row|record|case|order|invoice|account|customer|ticket|phone)[\W_]*(no\.?|nr\.?|num(ber)?|#)$)"
     r"|[a-z](Id|ID)$"
 )
+_POSTAL_NAME = re.compile(r"(?i)(^|[\W_])(zip|plz|(zip|post|postal)[\W_]?code)$")
 _TIME_NAME = re.compile(r"(?i)(^|[\W_])(year|yr|quarter|month|week|day|hour|period|time|t|x|age)s?([\W_]|$)")
 
 
@@ -31,7 +32,7 @@ class ColumnProfile:
         """Two categories, or only the numbers 0 and 1, make a column yes-no."""
         if pd.api.types.is_datetime64_any_dtype(self.values):
             return "date"
-        two = self._glance.nunique() <= 2 and self.distinct == 2
+        two = self._glance_distinct <= 2 and self.distinct == 2
         if self.is_numeric:
             return "yes-no" if two and self._range == (0, 1) else "number"
         return "yes-no" if two else "category"
@@ -42,7 +43,7 @@ class ColumnProfile:
 
     @cached_property
     def missing(self) -> int:
-        return int(self.values.isna().sum())
+        return int(np.count_nonzero(pd.isna(self.values.array)))
 
     @cached_property
     def distinct(self) -> int:
@@ -55,7 +56,7 @@ class ColumnProfile:
     @cached_property
     def is_constant(self) -> bool:
         """Whether the column holds at most one value."""
-        return self._glance.nunique() <= 1 and self.distinct <= 1
+        return self._glance_distinct <= 1 and self.distinct <= 1
 
     @cached_property
     def is_id(self) -> bool:
@@ -66,7 +67,7 @@ class ColumnProfile:
             return is_label(self.distinct, len(self.values) - self.missing)
         if not self.is_numeric:
             # Values that repeat this often within a glance cannot be mostly distinct overall.
-            rarely_repeats = is_label(self._glance.nunique(), len(self._glance))
+            rarely_repeats = is_label(self._glance_distinct, len(self._glance))
             hardly_ever = (
                 len(self.values) > _GLANCE and self._glance.is_unique and len(self._glance) > _GLANCE / 2
             )
@@ -76,11 +77,16 @@ class ColumnProfile:
         if not self._is_whole or self.is_year:
             return False
         if _ID_NAME.search(self.name):
-            return is_label(self._glance.nunique(), len(self._glance)) or self.name.lower().endswith("id")
+            return is_label(self._glance_distinct, len(self._glance)) or self.name.lower().endswith("id")
         # A short run of consecutive numbers is as likely a dose or a step, unless it has no name.
         is_long = len(self.values) > 20 or (self.name == "Column A" and len(self.values) > 5)
         counts_rows = is_long and bool((np.diff(self.values.iloc[:_GLANCE]) == 1).all())
         return counts_rows and not _TIME_NAME.search(self.name)
+
+    @property
+    def is_postal_code(self) -> bool:
+        """Whether these numbers name places, so that their size means nothing."""
+        return self.kind == "number" and bool(_POSTAL_NAME.search(self.name))
 
     @cached_property
     def is_year(self) -> bool:
@@ -94,6 +100,10 @@ class ColumnProfile:
     def _glance(self) -> pd.Series:
         """Values from all over the column, without the missing ones."""
         return self.values.iloc[:: max(1, len(self.values) // _GLANCE)].dropna()
+
+    @cached_property
+    def _glance_distinct(self) -> int:
+        return self._glance.nunique()
 
     @cached_property
     def _is_whole(self) -> bool:

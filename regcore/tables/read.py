@@ -8,11 +8,11 @@ from typing import Any, BinaryIO
 import pandas as pd
 
 from regcore.limits import LIMITS
-from regcore.notices import Notice, RegcoreError
+from regcore.notices import Notice, RegcoreError, Severity
 from regcore.tables.categories import as_strings
 from regcore.tables.cells import Grid, check_size
 from regcore.tables.columns import type_columns
-from regcore.tables.delimited import read_delimited
+from regcore.tables.delimited import read_delimited, split_lines
 from regcore.tables.encoding import to_utf8
 from regcore.tables.layout import HEAD_ROWS, find_table, name_columns
 from regcore.tables.markup import MARKUP, read_markup
@@ -77,12 +77,11 @@ def _find_cells(data: bytes, options: ReadOptions) -> tuple[list[str], Grid, Rea
             (read_markup(text), None) if MARKUP.match(text) else read_delimited(text, options.separator)
         )
         reading = Reading("text" if separator else "html", separator=separator, encoding=encoding)
-        if not options.encoding and not encoding.startswith("utf"):
-            message = (
-                f"The text was taken to be in the {encoding} encoding. If letters look wrong, choose another."
-            )
-            grid = grid.noting(Notice(message))
+        if not options.encoding and not encoding.startswith("utf") and not text.isascii():
+            message = "The text was read as Western European. If letters look wrong, choose its encoding."
+            grid = grid.noting(Notice(message, Severity.NOTABLE))
     check_size(len(grid), 1, HEAD_ROWS)
+    grid = grid if options.separator else split_lines(grid)
     names, grid, header_row = find_table(grid, options.header_row, reading.separator)
     return names, grid, replace(reading, header_row=header_row)
 

@@ -53,7 +53,9 @@ def shape_of(cell: str) -> str:
     """One cell's shape, near enough to tell what kind of cell it is."""
     if not cell.isascii():
         cell = _OTHER_DIGITS.sub(lambda found: _ascii(found[0]), cell)
-    return cell.replace("m2", "m²").replace("m3", "m³").translate(_DIGITS)
+    if "m" in cell:
+        cell = cell.replace("m2", "m²").replace("m3", "m³")
+    return cell.translate(_DIGITS)
 
 
 def _ascii(character: str) -> str:
@@ -67,7 +69,7 @@ class Shapes:
         self._group(text)
         seen = " ".join(self.shapes)
         respellings = {character: _ascii(character) for character in _OTHER_DIGITS.findall(seen)}
-        if re.search(r"\d ?[ck]?m1\b", seen):
+        if re.search(r"[\d/] ?[ck]?m1\b", seen):
             respellings |= {"m2": "m²", "m3": "m³"}
         if respellings:
             for old, new in respellings.items():
@@ -86,16 +88,16 @@ class Shapes:
         masked = self._bytes - (self._bytes - np.uint8(49)) * digit.view(np.uint8)
         grouped = pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(masked)).dictionary_encode()
         self.shapes: list[str] = grouped.dictionary.to_pylist()
-        self._codes = grouped.indices.to_numpy().astype(np.intp)
-        self.counts = np.bincount(self._codes, minlength=len(self.shapes))
+        self.codes = grouped.indices.to_numpy().astype(np.intp)
+        self.counts = np.bincount(self.codes, minlength=len(self.shapes))
 
     def spread(self, per_shape: Sequence | np.ndarray) -> np.ndarray:
         """One value for each shape, as one for each cell."""
-        return np.asarray(per_shape).take(self._codes)
+        return np.asarray(per_shape).take(self.codes)
 
     def keep(self, stencils: Sequence[bytes]) -> pa.Array:
         """Each cell cut down to the bytes where its shape's stencil is 1, with commas turned into points."""
-        stencil = pa.array(stencils, pa.binary()).take(self._codes).buffers()[2]
+        stencil = pa.array(stencils, pa.binary()).take(self.codes).buffers()[2]
         kept = self._bytes[np.frombuffer(stencil, np.bool_, len(self._bytes))]
         kept += (kept == ord(",")).view(np.uint8) * np.uint8(2)
         lengths = self.spread(np.array([sum(stencil) for stencil in stencils], np.int32))
@@ -107,7 +109,7 @@ class Shapes:
     def integers(self, spans: Sequence[tuple[int, int]]) -> np.ndarray:
         """The whole number in each cell between its shape's two character positions; 0 for an empty span."""
         widths = [end - start for start, end in spans]
-        numbers = np.zeros(len(self._codes), np.int64)
+        numbers = np.zeros(len(self.codes), np.int64)
         if any(widths):
             skipped = [
                 len(shape[:start].encode()) for shape, (start, _) in zip(self.shapes, spans, strict=True)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from regcore.notices import RegcoreError, counted, quoted
 from regcore.tables.profile import ColumnProfile
-from regcore.wording import number, percent
+from regcore.wording import percent
 
 BARS = 16
 _MOST_GROUPS = 25
@@ -47,7 +47,8 @@ def distribution(column: ColumnProfile) -> tuple[list[int], str]:
         if column.kind == "date":
             ends = [str(np.datetime64(int(end), "us").astype("datetime64[D]")) for end in (low, high)]
         else:
-            ends = [f"{end:.0f}" if column.is_year or column.is_id else number(end, 4) for end in (low, high)]
+            is_code = column.is_year or column.is_id or column.is_postal_code
+            ends = [f"{end:.0f}" if is_code else _in_full(end) for end in (low, high)]
         return np.bincount(places).tolist(), " to ".join(dict.fromkeys(ends))
     if column.is_id:
         return [], ", ".join(map(str, column.values.iloc[:100].dropna().iloc[:1])) + ", …"
@@ -55,6 +56,11 @@ def distribution(column: ColumnProfile) -> tuple[list[int], str]:
     counts = counts[counts > 0]
     shares = [f"{level} {percent(count / counts.sum())}" for level, count in counts.iloc[:3].items()]
     return counts.iloc[:BARS].tolist(), ", ".join(shares) + ", …" * (len(counts) > 3)
+
+
+def _in_full(value: float) -> str:
+    """People check a range against their file, so it is not rounded as a result would be."""
+    return f"{value:z,.{15 if abs(value) >= 1e6 else 7}g}".replace("-", "−")
 
 
 def complete_pairs(target: ColumnProfile, column: ColumnProfile) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

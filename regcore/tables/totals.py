@@ -17,8 +17,8 @@ _SUM = (
     r"|(ins)?gesamt\w*|ergebnis|razem|celkem|toplam|итого|всего|合計|合计|总计|總計|総計|小計|小计|합계"
 )
 _OTHER = (
-    r"all|overall|average|avg|mean|median|min(imum)?|max(imum)?|count|std\.? ?dev\.?|sd"
-    r"|mittelwert|moyenne|promedio"
+    r"all|overall|average|avg|mean|median|min(imum)?|max(imum)?|count|std?\.? ?dev\.?|sd|n"
+    r"|standard deviation|variance|mittelwert|moyenne|promedio"
 )
 _LABEL = rf"(?i)^[\s*]*({_SUM})([\s:(].*)?$|\s({_SUM})[\s:]*$|^\s*({_OTHER})[\s:.]*$"
 _STATISTICS: tuple[Callable[[np.ndarray], Any], ...] = (np.mean, np.median, np.min, np.max, len)
@@ -45,7 +45,10 @@ def find_totals(frame: pd.DataFrame, grid: Grid) -> tuple[np.ndarray, list[Notic
         for row in at[at_edge & ~totals[at] & (words.transform("size") == 1)].tolist():
             says_total, says_other = _says(labels[row], _SUM), _says(labels[row], _OTHER)
             under_total = says_other and row > 0 and totals[row - 1]
-            totals[row] = under_total or _is_summary(frame, numbers, data, row, says_total)
+            for_a_value = (
+                frame.dtypes.iloc[0].kind in "fM" and grid.lines(slice(row, row + 1))[0][0] == labels[row]
+            )
+            totals[row] = under_total or for_a_value or _is_summary(frame, numbers, data, row, says_total)
         if kept := [row for row in at[~totals[at]].tolist() if _says(labels[row], _SUM)]:
             message = (
                 f"{quoted(labels[kept[0]])} in {in_rows(grid.rows[kept])} was kept as data, as it does not "
@@ -63,7 +66,7 @@ def find_totals(frame: pd.DataFrame, grid: Grid) -> tuple[np.ndarray, list[Notic
 
 
 def _says(label: str, words: str) -> bool:
-    return bool(re.fullmatch(rf"(?i)[\s*]*({words})[\s:.]*", label))
+    return bool(re.fullmatch(rf"(?i)[\s*]*({words})([\s:.]*|\s*[:(].*)", label))
 
 
 def _labelled_rows(frame: pd.DataFrame, grid: Grid) -> dict[int, str]:
@@ -113,7 +116,9 @@ def _is_summary(
             return True
     has_holes = (frame.iloc[row].isna() & frame[data].notna().all()).any()
     towers = np.mean([value > 2 * np.abs(others).max() for value, others in pairs]) >= 0.5
-    return says_total and bool(has_holes or towers)
+    if says_total:
+        return bool(has_holes or towers)
+    return bool(towers and has_holes)  # A longer label, such as "Total sales", needs both signs.
 
 
 def _is_bare_total(numbers: list[np.ndarray], data: np.ndarray, has_holes: bool) -> bool:

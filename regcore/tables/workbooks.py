@@ -6,6 +6,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import replace
+from itertools import compress
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
@@ -123,7 +124,10 @@ def _column(cells: tuple) -> Column:
         return Column(pa.chunked_array([pa.nulls(len(cells), pa.string())]))
     stored = np.array([cell if type(cell) in (float, int) else np.nan for cell in cells], float)
     others = np.isnan(stored)
-    typed = pa.array([_as_typed(cells[at]) or None for at in np.flatnonzero(others).tolist()], pa.string())
+    words = compress(cells, others.tolist())
+    typed = pa.array(
+        [(cell if type(cell) is str else _as_typed(cell)) or None for cell in words], pa.string()
+    )
     text = as_text(pa.chunked_array([stored])).combine_chunks()
     return Column(
         pa.chunked_array([pc.replace_with_mask(text, others, typed)]), None if others.all() else stored

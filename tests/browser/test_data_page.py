@@ -19,13 +19,13 @@ def test_doubts_are_settled_and_a_column_is_retyped(visit):
     expect(visitor.main).to_contain_text("30 rows and 4 columns")
     expect(visitor.main).to_contain_text("Semicolon-separated text · names in row 3")
     expect(visitor.main).to_contain_text("“amount” is ambiguous")
-    expect(summaries(visitor)).to_contain_text("1.1 to 30.3")
+    expect(summaries(visitor)).to_contain_text("1.1 to 30.303")
 
     visitor.click("Point (1,234.5)")
     visitor.click("Month first")
     expect(visitor.main).not_to_contain_text("is ambiguous")
     expect(visitor.main).to_contain_text("decimal point · dates month first")
-    expect(summaries(visitor)).to_contain_text("1,100 to 30,300")
+    expect(summaries(visitor)).to_contain_text("1,100 to 30,303")
 
     visitor.unfold("Column types")
     visitor.click("Category", within=visitor.widget("column_type"))

@@ -84,6 +84,11 @@ def test_a_filter_that_cannot_apply_is_refused_by_column(table, rule):
 def test_distributions(table):
     assert distribution(profile(table)["paid"]) == ([45, 15], "yes 75%, no 25%")
     assert distribution(profile(table)["year"]) == ([7] * 6 + [6] * 3, "2000 to 2008")
+    exact = profile(as_table(pd.DataFrame({"zip": [98101.0, 98199.0], "x": [-0.00012, 4_208_123.5]})))
+    assert [distribution(column)[1] for column in exact.values()] == [
+        "98101 to 98199",
+        "−0.00012 to 4,208,123.5",
+    ]
     assert distribution(profile(table)["day"])[1] == "2024-01-01 to 2024-02-29"
 
 

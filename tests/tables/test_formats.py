@@ -1,5 +1,6 @@
 import datetime
 import io
+import sys
 
 import msgspec
 import pandas as pd
@@ -76,21 +77,32 @@ def test_cells_can_be_had_as_typed():
     assert cells.row_numbers.tolist() == read_table(data).row_numbers.tolist() == [4, 5]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_unicode_and_western_text_is_recognised(encoding):
+    towns = ["München", "Logroño", "Århus"] * 5
+    text = csv([["Größe", "n"], *((town, at) for at, town in enumerate(towns))]).decode()
+    assert values(read_table(text.encode(encoding)), "Größe") == towns
+
+
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
-        ("utf-8-sig", "Größe Forêt 東京"), ("utf-16", "Größe Forêt 東京"), ("cp1252", "Größe München Köln"),
         ("cp1250", "Příjmení Łódź Győr"), ("cp1251", "Город Москва Казань"), ("cp932", "都市 東京 おおさか"),
-        ("gbk", "城市 北京 上海"), ("cp949", "도시 서울 부산"),
+        ("gb18030", "城市 北京 上海"), ("cp949", "도시 서울 부산"),
     ],
 )  # fmt: skip
-def test_encodings(encoding, words):
+def test_another_code_page_is_asked_for_and_then_read(encoding, words):
     name, *towns = words.split()
-    text = csv([[name, "n"], *((town, at) for at, town in enumerate(towns * 5))]).decode()
-    assert values(read_table(text.encode(encoding)), name) == towns * 5
+    data = csv([[name, "n"], *((town, at) for at, town in enumerate(towns * 5))]).decode().encode(encoding)
+    try:
+        message = said(read_table(data))
+    except RegcoreError as refusal:
+        message = str(refusal)
+    assert "encoding" in message
+    assert values(read_table(data, encoding=encoding), name) == towns * 5
 
 
-@pytest.mark.parametrize("name", ["Größe", "temp (°C)", "durée", "preço", "città", "José"])
+@pytest.mark.parametrize("name", ["Größe", "temp (°C)", "durée", "preço", "città", "José", "cost £", "µg/l"])
 def test_one_accented_name_over_many_numbers(name):
     text = csv([[name, "y"], *([at, at * 3.5] for at in range(200))]).decode()
     assert list(read_table(text.encode("cp1252")).frame) == [name, "y"]
@@ -119,10 +131,33 @@ def test_a_wrong_encoding_is_refused_by_line():
         (b"  x    y\n  1.5  20\n 12.5   3\n", [[1.5, 20], [12.5, 3]]),
         (b"| x | y |\n|---|---|\n| 1 | 5 |\n| 2 | 7 |\n", [[1, 5], [2, 7]]),
         (b"x,y\r1,5\r\r2,7", [[1, 5], [2, 7]]),
+        (b'zip,y\n="00501",="1.5"\n="01002",="2"\n', [["00501", 1.5], ["01002", 2]]),
+        (b'"x,y,z"\n"1,2.5,3"\n"4,5,7"\n', [[1, 2.5, 3], [4, 5, 7]]),
+        (b'"Family, given"\n"Smith, J"\n"Jones, K"\n', [["Smith, J"], ["Jones, K"]]),
+        (b'"1,234,567"\n"2,345,678"\n"3,456,789"\n', [[1234567], [2345678], [3456789]]),
     ],
 )
 def test_separators_and_quotes(data, expected):
     assert rows_of(read_table(data)) == expected
+
+
+def test_names_behind_a_comment_sign_stay_over_their_columns():
+    table = read_table(b"# time volt\n1 2.5\n2 3.5\n3 5.5\n")
+    assert table.frame.to_dict("list") == {"time": [1, 2, 3], "volt": [2.5, 3.5, 5.5]}
+
+
+def test_a_sheet_with_each_line_in_one_cell_is_split():
+    table = read_table(xlsx([[], ["x;y"], ["1;2,5"], [], ["2;4,5"]]))
+    assert (rows_of(table), table.row_numbers.tolist()) == ([[1, 2.5], [2, 4.5]], [3, 5])
+
+
+def test_a_reading_leaves_no_cell_in_a_cache():
+    read_table(csv([NAMES, *STORES]))
+    modules = [module for name, module in sys.modules.items() if name.startswith("regcore.tables.")]
+    assert modules
+    assert not [
+        value for module in modules for value in vars(module).values() if hasattr(value, "cache_info")
+    ]
 
 
 def test_a_table_that_starts_at_b4_keeps_its_row_numbers():

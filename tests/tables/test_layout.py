@@ -27,6 +27,8 @@ SURROUNDINGS = {
     "total without a label": ([], [], [["", *TOTAL[1:]]]),
     "total of one column": ([], [], [["Total", "", "", 14489]]),
     "total of more rows": ([], [], [["Grand total", 700, 9261.75, 94489]]),
+    "totals by scope": ([], [], [["Total: Account", 700, 9261.75, 94489], ["Total (web)", 600, 8000, 80000]]),
+    "narrower second table": ([], [], [[], ["Day", "Visits"], ["Mon", 4], ["Tue", 5]]),
     "total and average": ([], [], [[], TOTAL, ["Average", 11.67, 210.29, 2414.83]]),
     "footnotes": ([], [], [TOTAL, [], ["Source: the tills"], ["* provisional"]]),
     "footnote without a gap": ([], [], [["Figures for the last month are provisional"]]),
@@ -87,6 +89,22 @@ def test_subtotals_and_repeated_headers_are_left_out():
     first, second = ["Subtotal", 24, 698.25, 7533], ["Subtotal", 46, 563.5, 6956]
     table = read_table(csv([NAMES, *STORES[:3], first, NAMES, *STORES[3:], second, TOTAL]))
     assert rows_of(table) == STORES
+
+
+def test_statistics_under_a_column_of_numbers_are_left_out():
+    rows = [[at, 2 * at, at * at] for at in range(1, 10)]
+    table = read_table(csv([["id", "a", "b"], *rows, ["Mean", 10, 31.67], ["SD", 5.48, 28.08], ["N", 9, 9]]))
+    assert rows_of(table) == rows
+
+
+def test_export_details_wider_than_the_table_add_no_columns():
+    table = read_table(csv([["Logger", "A", "v2", 1234, "prog", 5678, "Hourly"], NAMES, *STORES]))
+    assert (list(table.frame), rows_of(table)) == (NAMES, STORES)
+
+
+def test_files_joined_end_to_end_are_one_table():
+    parts = (b"\xef\xbb\xbf" + csv([NAMES, *rows]) for rows in (STORES[:3], STORES[3:]))
+    assert rows_of(read_table(b"".join(parts))) == STORES
 
 
 def test_a_rating_called_average_is_a_category():

@@ -16,6 +16,13 @@ from tests.tables.files import column, csv, said, values
         (["1'234.50", "1’000", "12,34,567"], [1234.5, 1000, 1234567]),
         (["$1,200.50", "-$3", "$-4", "($5.25)", "$(6)", "$ -", "7"], [1200.5, -3, -4, -5.25, -6, 0, 7]),
         (["12,50 €", "-3,00 €", "1.000,00 €"], [12.5, -3, 1000]),
+        (["Fr. 12.–", "Fr. 100.-", "Fr. 7.25", "Fr. 3.50-"], [12, 100, 7.25, -3.5]),
+        (["1.000,- €", "12,50 €"], [1000, 12.5]),
+        (["950", "1.1K", "-3.3M", "2B"], [950, 1100, -3.3e6, 2e9]),
+        (["$15k", "$900", "$1.2M"], [15_000, 900, 1.2e6]),
+        (["$29/hr", "$31.50/hr"], [29, 31.5]),
+        (["900 square feet", "1,200.5 square feet"], [900, 1200.5]),
+        (["19 kWh/m2", "7 kWh/m2"], [19, 7]),
         (["Rs.100", "Rs. 2,500.75"], [100, 2500.75]),
         (["(12)", "13-", "−14", "+15", " 16 "], [-12, -13, -14, 15, 16]),
         (["12.3%", "5 %", "-0.7%"], [0.123, 0.05, -0.007]),
@@ -70,6 +77,7 @@ def test_another_unit_is_never_read_as_the_same():
         ["NA", "EU", "None", "APAC"],
         ["TRUE", "FALSE", "TRUE"],
         ["10:30", "11:45", "09:00"],
+        ["12/Jan", "13/Jan", "14/Jan"],
         ["2-door", "4-door", "4-door"],
         ["1 - Poor", "5 - Great"],
         ["1.2.3", "1.2.10", "2.0.1"],
@@ -157,6 +165,8 @@ def test_dates_in_common_spellings(pattern):
         ("2024-03", "2024-03-01"),
         ("Mar-24", "2024-03-01"),
         ("2024Q3", "2024-07-01"),
+        ("03.2024", "2024-03-01"),
+        ("Tue Mar 05 2024 10:00:00 GMT+0100 (Central European Standard Time)", "2024-03-05 09:00"),
         ("2024M03", "2024-03-01"),
         ("5. März 2024", "2024-03-05"),
         ("1er août 2024", "2024-08-01"),
@@ -167,6 +177,22 @@ def test_dates_in_common_spellings(pattern):
 )
 def test_periods_languages_and_time_zones(cell, expected):
     assert values(column([cell] * 2)) == [pd.Timestamp(expected)] * 2
+
+
+@pytest.mark.parametrize("years", [range(1935, 2003), range(2020, 2056), [1970, 2024], range(1995, 2030)])
+def test_two_digit_years_stay_in_one_run(years):
+    assert [day.year for day in values(column(f"15/03/{year % 100:02}" for year in years))] == list(years)
+
+
+def test_year_and_month_are_a_date_only_in_a_column_called_so():
+    assert values(column([202312, 202401], name="period"), "period") == list(
+        pd.to_datetime(["2023-12", "2024-01"])
+    )
+    assert values(column([202312, 202401], name="price"), "price") == [202312, 202401]
+
+
+def test_values_below_a_detection_limit_do_not_make_categories():
+    assert values(column([1.2, "<0.5", 3.4, 1.2, "<0.5", 5.5])) == [1.2, None, 3.4, 1.2, None, 5.5]
 
 
 def test_an_ambiguous_date_order_is_named_and_can_be_chosen():
