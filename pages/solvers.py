@@ -17,7 +17,12 @@ work, fit = workspace(), current_fit()
 
 problem = f"{fit.family} regression of {quoted(fit.spec.target_column)}"
 size = f"{counted(fit.n_used, 'row')}, {counted(fit.design.width, 'coefficient')}"
-st.caption(literal(f"Every run solves the same {problem} ({size}) and is scored against the exact answer"))
+about = f"Every run solves the same {problem} ({size}) and is scored against the exact answer."
+if fit.estimate.optimum.separation:
+    about += " The classes are separated, so the loss includes Firth's correction."
+if "gradient_descent" not in fit.solvers:
+    about += " This penalty has no slope at zero, so gradient descent cannot take part."
+st.caption(literal(about))
 choose_preset(work, fit)
 # Progress comes and goes inside one container, so that the rest of the page keeps its place.
 with st.container(gap=None):

@@ -30,19 +30,26 @@ def contour_chart(landscape: Landscape) -> go.Figure:
         }
         for gap, curve in landscape.contours.items()
     ]
-    # A diverged run goes underneath the others.
-    for lane in sorted(lanes(landscape.race), key=lambda lane: not lane.diverged):
+    for lane in lanes(landscape.race):
         shown = _until_gone(landscape, lane)
         x, y = landscape.paths[lane.name][shown].T
         dots = {"color": lane.color, "size": np.where(shown < _DOTTED_STEPS, 5, 0), "line": {"width": 0}}
-        path = lane.style(x=x, y=y, mode="lines+markers", marker=dots, **_hover(lane, shown))
-        path["line"]["width"] = 1.2 if lane.diverged else 1.8
+        path = lane.path_style(1.8, x=x, y=y, mode="lines+markers", marker=dots, **_hover(lane, shown))
         traces += [path, lane.end(x[-1], y[-1])]
     star = {"symbol": "star", "size": 15, "color": "#ffffff", "line": {"color": "#1b2533", "width": 1.5}}
     x, y = landscape.centre[:, None]
     traces.append({"x": x, "y": y, "mode": "markers", "marker": star, "name": "Optimum"})
+    from_zeros = any(not path[0].any() for path in landscape.paths.values())
+    start = {"text": "Start", "x": 0, "y": 0, "showarrow": False, "yanchor": "top", "yshift": -5}
     across, up = ({"range": ends, "showgrid": False} for ends in landscape.window)
-    return new_figure(traces, *landscape.titles, xaxis=across, yaxis=up, height=_HEIGHT)
+    return new_figure(
+        traces,
+        *landscape.titles,
+        xaxis=across,
+        yaxis=up,
+        height=_HEIGHT,
+        annotations=[start] if from_zeros else [],
+    )
 
 
 def surface_chart(landscape: Landscape) -> go.Figure:
@@ -57,8 +64,7 @@ def surface_chart(landscape: Landscape) -> go.Figure:
         shown = _until_gone(landscape, lane)
         shown = shown[_beyond(landscape, lane, shown) <= 0]
         points = landscape.paths[lane.name][shown]
-        path = lane.style(type="scatter3d", x=points[:, 0], y=points[:, 1], z=landscape.loss(points))
-        path["line"]["width"] = 6
+        path = lane.path_style(6, type="scatter3d", x=points[:, 0], y=points[:, 1], z=landscape.loss(points))
         traces.append(path | _hover(lane, shown))
     titles = zip(("xaxis", "yaxis", "zaxis"), (*landscape.titles, "Loss"), strict=True)
     scene = {axis: {"title": {"text": shortened(title, 26)}} for axis, title in titles} | {

@@ -1,14 +1,13 @@
 """How the runs of a race progress: their loss, gap or gradient, and their coefficients."""
 
-from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
 
-from regcore.charts.theme import GREY, GUIDE, color, guide, new_figure, shortened
+from regcore.charts.theme import GREY, color, guide, new_figure, shortened
 from regcore.solvers.solution import Solution, Status
-from regcore.studies.race import NOT_RUN, Race, is_tame, padded
+from regcore.studies.race import NOT_RUN, Race, is_wild, padded
 from regcore.wording import number
 
 MEASURES = {"gap": "Gap to the optimum", "loss": "Loss", "gradient_norm": "Gradient norm"}
@@ -24,7 +23,6 @@ STATUSES = {
 }
 _POINTS = 150
 _DECADES = 18
-_PATH_COLUMNS = 3
 
 
 class Lane(NamedTuple):
@@ -33,6 +31,7 @@ class Lane(NamedTuple):
     name: str
     solution: Solution
     color: str
+    rank: int
 
     @property
     def diverged(self) -> bool:
@@ -51,9 +50,16 @@ class Lane(NamedTuple):
         return {
             "name": shortened(self.name, 40) + remark,
             "legendgroup": self.color,
+            "legendrank": self.rank,
             "line": {"color": self.color, "width": 2.2, "dash": "dot" if self.diverged else "solid"},
             "mode": "lines",
         } | more
+
+    def path_style(self, width: float, **more: Any) -> dict[str, Any]:
+        """For coefficients, where a wild run's swings would paint over the others."""
+        style, wild = self.style(**more), is_wild(self.solution)
+        style["line"]["width"] = width * (0.6 if wild else 1)
+        return style | {"opacity": 0.55 if wild else 1}
 
     def end(self, x: float, y: float, **more: Any) -> dict[str, Any]:
         """A marker: full if the run converged, a cross if it diverged, and otherwise hollow."""
@@ -69,10 +75,14 @@ class Lane(NamedTuple):
         )
 
 
-def lanes(race: Race) -> Iterator[Lane]:
-    for index, run in enumerate(race.runs):
-        if run.name in race.solutions:
-            yield Lane(run.name, race.solutions[run.name], color(index))
+def lanes(race: Race) -> list[Lane]:
+    """In drawing order: wild runs underneath, and finishers on top."""
+    found = [
+        Lane(run.name, race.solutions[run.name], color(index), index + 1)
+        for index, run in enumerate(race.runs)
+        if run.name in race.solutions
+    ]
+    return sorted(found, key=lambda lane: (lane.name in race.finishers, not is_wild(lane.solution)))
 
 
 class Clock:
@@ -84,9 +94,10 @@ class Clock:
         times = [values[values > 0] for values in times if values[-1] > 0] or [np.ones(1)]
         self._first, self._last = min(t[0] for t in times), max(t[-1] for t in times)
         self._is_log = logarithmic or self._last > 12 * min(t[-1] for t in times)
+        self._start = self._first / max(2, (self._last / self._first) ** 0.16)
 
     def place(self, values: Any) -> np.ndarray:
-        return np.maximum(values, self._first / 2) if self._is_log else np.asarray(values)
+        return np.maximum(values, self._start) if self._is_log else np.asarray(values)
 
     @property
     def layout(self) -> dict[str, Any]:
@@ -96,9 +107,10 @@ class Clock:
         return {
             "title": {"text": f"{CLOCKS[self.column]} (log scale)"},
             "type": "log",
-            "range": np.log10([self._first / 2.2, self._last * 1.25]),
-            "tickvals": [self._first / 2, *ticks],
+            "range": np.log10([self._start / 1.15, self._last * 1.25]),
+            "tickvals": [self._start, *ticks],
             "ticktext": ["start", *map(number, ticks)],
+            "tickangle": 0,
         }
 
 
@@ -130,7 +142,9 @@ class Gauge:
     @property
     def layout(self) -> dict[str, Any]:
         ends = np.log10([self.low, self.high]) if self._is_log else np.array([self.low, self.high])
-        scale = {"type": "log", "exponentformat": "power"} if self._is_log else {}
+        scale: dict[str, Any] = {"type": "log", "exponentformat": "power"} if self._is_log else {}
+        if self._is_log and np.ptp(ends) < 5:
+            scale["dtick"] = 1
         return {
             "title": {"text": MEASURES[self.column]},
             "range": ends + np.ptp(ends) * np.array([-0.04, 0.04]),
@@ -149,6 +163,9 @@ def race_chart(race: Race, measure: str = "gap", clock: str = "passes") -> go.Fi
     traces = []
     for lane in lanes(race):
         values = lane.solution.trace[[clock, measure]].to_numpy(float)[up.until_gone(lane)]
+        if len(values) > 1 and 0 < 20 * across.place(0) < values[1, 0]:
+            # Nothing moves until the first step, which on a log axis can be far from the start.
+            values = np.insert(values, 1, [values[1, 0] / 2, values[0, 1]], axis=0)
         x, y = across.place(values[:, 0]), up.place(values[:, 1])
         traces += [lane.style(x=x, y=y, customdata=values, hovertemplate=hover), lane.end(x[-1], y[-1])]
     lines = {"gap": (race.finish, "Finish line"), "loss": (up.low, "Optimum")}
@@ -166,26 +183,30 @@ def race_chart(race: Race, measure: str = "gap", clock: str = "passes") -> go.Fi
     )
 
 
-def paths_chart(race: Race, terms: Sequence[str]) -> go.Figure:
-    """A panel per coefficient, in original units, with the optimum dashed."""
-    clock, columns = Clock(race, "step"), min(len(terms), 2 if len(terms) == 4 else _PATH_COLUMNS)
-    rows = -(-len(terms) // columns)
-    paths = [(lane, race.path(lane.name).iloc[lane.shown]) for lane in lanes(race)]
-    traces, shapes, layout = [], [], {}
-    for index, term in enumerate(terms):
-        suffix, best = str(index + 1) if index else "", race.optimum.coefficients[race.terms.index(term)]
-        axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
-        tame = [path[term].to_numpy()[is_tame(lane.solution)[lane.shown]] for lane, path in paths]
-        low, high = padded(np.concatenate([[best, 0], *tame]))
-        for lane, path in paths:
-            values = path[term].to_numpy()
-            gone = np.flatnonzero(np.abs(values - best) > 3 * (high - low))
-            kept = slice(gone[0] + 1 if lane.diverged and len(gone) else None)
-            x, y = clock.place(path.index)[kept], values[kept]
-            hover = {"customdata": path.index[kept], "hovertemplate": "Step %{customdata:,}: %{y:,.6~g}"}
-            traces.append(lane.style(x=x, y=y, showlegend=not index, **hover, **axes))
-        shapes.append(guide(y=best) | {"xref": f"x{suffix} domain", "yref": f"y{suffix}", "line": GUIDE})
-        layout[f"xaxis{suffix}"] = clock.layout | ({} if index >= len(terms) - columns else {"title": {}})
-        layout[f"yaxis{suffix}"] = {"title": {"text": shortened(term, 26)}, "range": [low, high]}
-    grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.25, "ygap": 0.22}
-    return new_figure(traces, grid=grid, shapes=shapes, height=100 + 210 * rows, showlegend=True, **layout)
+def path_chart(race: Race, term: str) -> go.Figure:
+    """One coefficient against the step, in original units, with the optimum dashed. It has no legend."""
+    clock, at = Clock(race, "step", logarithmic=True), race.terms.index(term)
+    best = race.optimum.coefficients[at]
+    with np.errstate(all="ignore"):
+        paths = {
+            name: run.working_path @ race.optimum.to_original[at] for name, run in race.solutions.items()
+        }
+    low, high = padded(
+        np.concatenate([[best, 0], *(paths[name][steps] for name, steps in race.orderly.items())])
+    )
+    traces = []
+    for lane in lanes(race):
+        steps, values = lane.solution.trace["step"].to_numpy()[lane.shown], paths[lane.name][lane.shown]
+        gone = np.flatnonzero(np.abs(values - best) > high - low)
+        kept = slice(gone[0] + 1 if lane.diverged and len(gone) else None)
+        hover = {"customdata": steps[kept], "hovertemplate": "Step %{customdata:,}: %{y:,.6~g}"}
+        traces.append(lane.path_style(2, x=clock.place(steps[kept]), y=values[kept], **hover))
+    return new_figure(
+        traces,
+        xaxis=clock.layout,
+        yaxis={"range": [low, high]},
+        title={"text": shortened(term, 40), "x": 0, "xref": "paper", "font": {"size": 14}},
+        shapes=[guide(y=best)],
+        height=250,
+        showlegend=False,
+    )

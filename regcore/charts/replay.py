@@ -1,4 +1,4 @@
-"""A race replayed in the browser: the line or the boundary moves beside the falling gap."""
+"""A race replayed in the browser: the line or the boundary moves above the falling gap."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from regcore.charts.axes import FeatureAxis
 from regcore.charts.effects import outcome_axis, outcome_title
 from regcore.charts.points import Groups, Rows, add_points
 from regcore.charts.race import Clock, Gauge, lanes
-from regcore.charts.theme import BLUE, GREY, GUIDE, faded, new_figure
+from regcore.charts.theme import BLUE, GREY, GUIDE, INK, faded, new_figure
 from regcore.explain.curves import class_names
 from regcore.studies.race import padded
 from regcore.studies.race.replay import Replay, adjusted_target
@@ -56,7 +56,11 @@ def boundary_replay(replay: Replay, first: str, second: str, threshold: float) -
     # Colours stand for runs here, so the classes differ in shape.
     for trace, symbol, opacity in zip(figure.data, ("circle-open", "diamond"), (0.45, 0.75), strict=True):
         trace.marker.update(color=faded(GREY, opacity), symbol=symbol)
-    shapes = {name: [(line[:, 0], line[:, 1]) for line in frames] for name, frames in drawn.items()}
+    # At zeros there is no boundary. An empty trace would join the legend only later, and shift the plot.
+    nowhere = np.full((1, 2), np.nan)
+    shapes = {
+        name: [tuple((line if len(line) else nowhere).T) for line in frames] for name, frames in drawn.items()
+    }
     optimum = {"x": best[:, 0], "y": best[:, 1], "name": f"Optimum's {percent(chance)} boundary"}
     return _animated(figure, replay, optimum, shapes)
 
@@ -92,10 +96,10 @@ def _animated(figure: go.Figure, replay: Replay, optimum: dict[str, Any], shapes
         for step, data in zip(replay.steps, frames, strict=True)
     ]
     return figure.update_layout(
-        xaxis={"domain": [0, 0.57]},
-        xaxis2=clock.layout | {"domain": [0.68, 1], "anchor": "y2"},
-        yaxis2=gauge.layout | {"anchor": "x2"},
-        height=500,
+        yaxis={"domain": [0.38, 1]},
+        xaxis2=clock.layout | {"anchor": "y2", "title": {}},
+        yaxis2=gauge.layout | {"domain": [0, 0.22], "anchor": "x2", "title": {"text": "Gap"}, "nticks": 4},
+        height=640,
         showlegend=True,
         **_controls(replay.steps),
     )
@@ -115,19 +119,24 @@ def _controls(steps: np.ndarray) -> dict[str, Any]:
         "showactive": False,
         "font": {"color": BLUE, "size": 14},
         "bordercolor": faded(GREY, 0.6),
-        "pad": {"t": 78, "r": 16},
+        "pad": {"t": 34},
     }
     slider = {
         "steps": [animate(f"{step:,}", [str(step)]) for step in steps],
-        "currentvalue": {"prefix": "Step ", "xanchor": "right", "offset": 4},
+        "currentvalue": {
+            "prefix": "Step ",
+            "xanchor": "right",
+            "offset": 16,
+            "font": {"color": INK, "size": 14},
+        },
+        "font": {"color": "rgba(0,0,0,0)", "size": 1},  # The axis above it names the steps.
         "bgcolor": faded(GREY, 0.4),
         "activebgcolor": BLUE,
         "borderwidth": 0,
         "ticklen": 0,
         "minorticklen": 0,
         "tickwidth": 0,
-        "pad": {"t": 62},
-        "len": 0.84,
+        "pad": {"t": 40},
     }
-    place = {"x": 0.16, "y": 0, "yanchor": "top"}
-    return {"updatemenus": [buttons | place | {"xanchor": "right"}], "sliders": [slider | place]}
+    place = {"x": 0, "y": 0, "yanchor": "top"}
+    return {"updatemenus": [buttons | place | {"xanchor": "left"}], "sliders": [slider | place]}

@@ -16,7 +16,7 @@ _HOVER = "Rate %{x:.3~g}<br>%{y:,.3~r} steps"
 def sweep_chart(sweep: Sweep) -> go.Figure:
     advice, predicted, tried = sweep.advice, sweep.predicted, sweep.tried
     arrived, failed = tried[tried["steps"].notna()], tried[tried["steps"].isna()]
-    steps = np.concatenate([predicted["steps"], arrived["steps"]])
+    steps = np.concatenate([predicted["steps"], arrived["steps"]]).clip(1)
     low, high = steps.min() / 1.6, 2 * max([predicted["steps"].iloc[0], *arrived["steps"]])
     rates = np.array([predicted["rate"].iloc[0] / 1.2, 2 * advice.local_limit])
 

@@ -12,6 +12,7 @@ SolverName = Literal[
     "gradient_descent",
 ]  # fmt: skip
 Update = Literal["plain", "momentum", "nesterov", "rmsprop", "adam"]
+ADAPTIVE = ("rmsprop", "adam")  # the rules that size each coefficient's step for themselves
 StoppingRule = Literal["gradient", "loss_change", "steps"]
 
 

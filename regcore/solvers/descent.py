@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from regcore.design.solver_settings import GradientDescent
+from regcore.design.solver_settings import ADAPTIVE, GradientDescent
 from regcore.notices import RegcoreError
 from regcore.solvers.driver import Step
 from regcore.solvers.objective import Objective
@@ -67,12 +67,17 @@ def automatic_rate(optimum: Optimum, settings: GradientDescent) -> float:
     problem, basis = optimum.problem, basis_of(optimum, settings.standardize)
     curvatures = np.linalg.eigvalsh(greatest_hessian(optimum, basis))
     steepest, flattest = curvatures[-1], max(curvatures[0], 0)
-    if settings.update in ("rmsprop", "adam"):
+    if settings.update in ADAPTIVE:
         # These move each coefficient by about the rate, so it follows the distance to go.
         loss = problem.evaluate(np.zeros(len(basis))).loss
         return float((0.05 if settings.update == "adam" else 0.005) * np.sqrt(2 * loss / steepest))
-    if (settings.batch_size or problem.design.rows) < problem.design.rows:
-        rate = 0.1 / (steepest + curvatures.sum() / settings.batch_size)
+    if (size := settings.batch_size) and size < problem.design.rows:
+        # A batch is steeper than the whole, and steepest if it holds an outlier or a rare level.
+        lengths = (
+            problem.weighted(problem.design.variances(basis)) * problem.design.rows / problem.total_weight
+        )
+        worst = lengths.max() * problem.family.greatest_curvature
+        rate = 1 / (steepest + max(10 * curvatures.sum(), worst / 2) / size)
         return float(rate if settings.update == "plain" else rate * (1 - settings.momentum))
     return best_plain_rate(steepest, flattest) if settings.update == "plain" else float(1 / steepest)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from math import isfinite
-from time import perf_counter
+from time import perf_counter, process_time, sleep
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,10 @@ from regcore.limits import LIMITS
 from regcore.solvers.solution import Solution, Status
 
 Watch = Callable[[int, float], None]
-"""Called a few times a second with the step and the loss. It may raise, to interrupt the run."""
+"""Called a few times a second with the step and the loss. It may raise, to interrupt the run.
+
+A watched run is taken to share its process with other people's clicks, and gives way to them.
+"""
 
 FINISH = 1e-10
 """A run has arrived when its gap is this share of the loss of a model without features."""
@@ -23,6 +26,7 @@ FINISH = 1e-10
 _BLOWN_UP = 1e10
 _RECENT = 20
 _WATCH_SECONDS = 0.1
+_TURN_SECONDS, _GLANCE_SECONDS, _LONGEST_WAIT = 0.003, 0.0001, 0.1
 _TRACE_STEPS, _TRACE_CELLS, _TRACE_HEAD = 10_001, 500_000, 50
 
 
@@ -49,7 +53,7 @@ class Stopping:
 
 
 def drive(solver: str, steps: Iterator[Step], stopping: Stopping, watch: Watch | None = None) -> Solution:
-    began = watched = perf_counter()
+    began = watched = resumed = perf_counter()
     budget = stopping.seconds or LIMITS.max_solver_seconds
     recent: deque[Step] = deque(maxlen=_RECENT)
     cause = Status.STALLED
@@ -78,12 +82,24 @@ def drive(solver: str, steps: Iterator[Step], stopping: Stopping, watch: Watch |
             if step.number >= stopping.max_steps or now - began > budget:
                 cause = Status.STEP_LIMIT if step.number >= stopping.max_steps else Status.TIME_LIMIT
                 break
-            if watch and now - watched > _WATCH_SECONDS:
-                watched = now
-                watch(step.number, step.loss)
+            if watch and now - resumed > _TURN_SECONDS:
+                if now - watched > _WATCH_SECONDS:
+                    watched = now
+                    watch(step.number, step.loss)
+                _give_way(now - resumed)
+                resumed = perf_counter()
+                began += resumed - now  # The pause is neither the run's time nor out of its budget.
             step = next(steps, None)
         status = _verdict(cause, first, best, list(recent), stopping.scale)
     return Solution(solver, status, np.array(trace.records, float), np.array(trace.path))
+
+
+def _give_way(worked: float) -> None:
+    """Let go of the GIL for an instant, and if another thread makes use of that, for three turns."""
+    used = process_time()
+    sleep(_GLANCE_SECONDS)
+    if process_time() - used > _GLANCE_SECONDS:
+        sleep(min(3 * worked, _LONGEST_WAIT))
 
 
 def _verdict(cause: Status, first: Step, best: Step, recent: list[Step], scale: float) -> Status:

@@ -21,7 +21,7 @@ def test_the_line_starts_with_errors_that_cancel_and_reveals_the_closed_form(les
     assert "add up to **0** and their squares to **30.8**" in lesson(1).text
     app = lesson(1, line_slope=0.91, line_intercept=2.4, line_reveal=True)
     assert "as good as a line can be" in app.text
-    assert r"\frac{29.8}{32.8} = 0.9085" in app.at.latex[-1].value
+    assert "29.8 / 32.8 = 0.9085" in app.at.latex[-2].value
 
 
 def test_each_rate_has_its_outcome(lesson):
@@ -35,7 +35,7 @@ def test_each_rate_has_its_outcome(lesson):
     for rate, outcome in outcomes.items():
         app = lesson(2, descent_rate=rate)
         assert outcome in app.text
-    assert r"t = 0 - 1.1 \times (-5) = 5.5" in app.at.latex[-1].value
+    assert r"t = 0 - 1.1 \times (-5) = 5.5" in app.at.latex[-2].value
 
 
 def test_a_copied_column_leaves_no_inverse(lesson):

@@ -101,4 +101,5 @@ def test_every_tab_draws_its_chart(page, sample):
     for tab in TABS:
         page.at.session_state["solver_tabs"] = tab
         assert not page.run().errors
-        assert len(page.at.get("plotly_chart")) == 2
+        panels = min(page.work.fit().design.width, 6) if tab == "Coefficients" else 1
+        assert len(page.at.get("plotly_chart")) == 1 + panels

@@ -85,6 +85,13 @@ def test_the_sweep_s_real_runs_land_on_its_curve(fit):
     assert list(unstable["status"]) == ["diverged", "diverged"]
 
 
+def test_the_sweep_counts_no_run_that_only_dips_under_the_finish_line():
+    fit = regcore.fit(regcore.load_sample("breast_cancer"), "diagnosis", ["mean_radius", "mean_texture"])
+    advice = advise(fit)
+    tried = sweep(fit, advice, seconds=600).tried
+    assert list(tried["status"][tried["rate"] > advice.local_limit]) == ["oscillating", "oscillating"]
+
+
 @pytest.mark.parametrize(("rate", "shown"), [(0.010599, 0.0105), (1 - 1e-15, 1), (0.29, 0.29), (1999, 1990)])
 def test_rounding_never_raises_a_rate(rate, shown):
     assert rounded_down(rate) == shown

@@ -82,6 +82,16 @@ def test_batches_take_each_row_once_a_pass_at_a_decaying_rate(data, size, target
     assert fit.solution.trace["passes"].iloc[-1] == sum(map(len, batches)) / 120
 
 
+@pytest.mark.parametrize("size", [1, 32])
+def test_the_automatic_rate_of_batches_survives_an_outlier(size):
+    random = np.random.default_rng(0)
+    a, b, noise = random.normal(size=(3, 4_000))
+    a[0] = 1e3
+    fit = descend(pd.DataFrame({"a": a, "b": b, "y": a + b + noise}), batch_size=size, max_steps=8_000)
+    gaps = fit.solution.trace["gap"]
+    assert gaps.max() < 2 * gaps.iloc[0]
+
+
 def test_logistic_steps_are_the_same_across_many_chunks(data):
     many = data.sample(30_000, replace=True, random_state=0)
     fit = descend(many, "c", learning_rate=0.1, max_steps=5, standardize=False)
@@ -200,7 +210,25 @@ def test_a_watcher_sees_progress_and_can_interrupt(data, slow_clock):
 
     with pytest.raises(InterruptedError):
         regcore.fit(data, "y", ["a", "b"]).solved_by(GradientDescent(1e-4), watch)
-    assert seen == [1, 3, 5]
+    assert seen == [1, 2, 3]
+
+
+@pytest.mark.parametrize("others_are_busy", [False, True])
+def test_a_watched_run_gives_way_to_other_threads_at_no_cost_to_its_time(data, monkeypatch, others_are_busy):
+    clock = {"now": 0.0, "asleep": 0.0}
+
+    def tick():
+        clock["now"] += 0.0001
+        return clock["now"] + clock["asleep"]
+
+    monkeypatch.setattr(driver, "perf_counter", tick)
+    monkeypatch.setattr(driver, "sleep", lambda seconds: clock.update(asleep=clock["asleep"] + seconds))
+    monkeypatch.setattr(driver, "process_time", lambda: 2 * clock["asleep"] * others_are_busy)
+    solution = (
+        regcore.fit(data, "y", ["a", "b"]).solved_by(GradientDescent(1e-4), lambda *_: None, 0.1).solution
+    )
+    assert (solution.status, solution.steps) == (Status.TIME_LIMIT, pytest.approx(1_000, abs=2))
+    assert clock["asleep"] == pytest.approx(0.3 if others_are_busy else 0, abs=0.01)
 
 
 def test_a_long_trace_is_thinned_but_true(data, monkeypatch):

@@ -8,10 +8,10 @@ from scipy.special import expit
 import regcore
 from regcore import GradientDescent
 from regcore.charts.landscape import contour_chart, surface_chart
-from regcore.charts.race import CLOCKS, MEASURES, paths_chart, race_chart
+from regcore.charts.race import CLOCKS, MEASURES, path_chart, race_chart
 from regcore.charts.replay import boundary_replay, line_replay
-from regcore.studies.race.landscape import Landscape
-from regcore.studies.race.replay import adjusted_target, replay, zero_line
+from regcore.studies.race.landscape import Landscape, telling_terms
+from regcore.studies.race.replay import adjusted_target, replay, telling_features, zero_line
 
 UNSCALED = {"Run": GradientDescent(standardize=False, max_steps=50)}
 
@@ -37,7 +37,21 @@ def test_contours_join_points_of_equal_loss_on_the_slice(data, target, penalty, 
     for gap, curve in landscape.contours.items():
         intercepts = best[0] - (curve - best[1:]) @ data[["a", "b"]].mean().to_numpy()
         losses = true_loss(data, target, np.column_stack([intercepts, curve]), penalty)
-        np.testing.assert_allclose(losses - true_loss(data, target, best, penalty), gap, rtol=0.12)
+        np.testing.assert_allclose(losses - true_loss(data, target, best, penalty), gap, rtol=0.05)
+
+
+@pytest.mark.parametrize("kind", ["rare event", "long tail", "look-alikes"])
+def test_estimated_contours_hold_on_awkward_columns(kind):
+    random = np.random.default_rng(1)
+    a, b = random.normal(size=(2, 12_000))
+    a, b = (np.exp(1.5 * a), b) if kind == "long tail" else (a, a + 0.02 * b if kind == "look-alikes" else b)
+    score = 0.5 * a + b - (5.5 if kind == "rare event" else 1)
+    data = pd.DataFrame({"a": a, "b": b, "c": 1 * (score > random.logistic(size=len(a)))})
+    race = regcore.race(data, "c", ["a", "b"], {"Run": "auto"})
+    best = race.coefficients["Exact optimum"].to_numpy()
+    for gap, curve in Landscape(race, "a", "b").contours.items():
+        points = np.column_stack([best[0] - (curve - best[1:]) @ [a.mean(), b.mean()], curve])[::4]
+        np.testing.assert_allclose(true_loss(data, "c", points) - true_loss(data, "c", best), gap, rtol=0.05)
 
 
 @pytest.mark.parametrize("solvers", [UNSCALED, {"Run": GradientDescent(0.1)}])
@@ -84,10 +98,27 @@ def test_a_diverged_run_is_marked_and_leaves_the_axes_alone(data):
     start, loss = race.traces["loss"].iloc[0], race_chart(race, "loss")
     assert race.table.loc["Bad", "loss"] > 1e9 * start
     assert start < loss.layout.yaxis.range[1] < 1.5 * start
-    assert (loss.data[-1].name, loss.data[-1].marker.symbol) == ("Bad (diverged)", "x")
-    assert np.abs(paths_chart(race, ["b"]).layout.yaxis.range).max() < 10
+    assert ("Bad (diverged)", "x") in [(trace.name, trace.marker.symbol) for trace in loss.data]
+    assert np.abs(path_chart(race, "b").layout.yaxis.range).max() < 10
     assert np.abs(contour_chart(Landscape(race, "a", "b")).layout.yaxis.range).max() < 10
     assert np.abs(line_replay(replay(race), "a").layout.yaxis.range).max() < 20
+
+
+def test_a_slowly_diverging_run_changes_no_axis_of_the_coefficients(data):
+    far, good = data.assign(y=data["y"] + 1e3), {"Good": GradientDescent()}
+    alone = regcore.race(far, "y", ["a", "b"], good)
+    both = regcore.race(
+        far, "y", ["a", "b"], good | {"Bad": GradientDescent(1.05 * alone.advice(True).limit)}
+    )
+    assert Landscape(both, "a", "b").window == Landscape(alone, "a", "b").window
+    assert path_chart(both, "a").layout.yaxis.range == path_chart(alone, "a").layout.yaxis.range
+
+
+def test_the_boundary_s_axes_are_not_two_look_alikes(data):
+    twins = data.assign(twin=data["a"] + np.resize([0.01, -0.01, 0.02], 120))
+    race = regcore.race(twins, "c", ["a", "twin", "b"], {"Run": "auto"})
+    assert set(telling_terms(race)[:2]) == {"a", "twin"}
+    assert telling_features(race)[1] == "b"
 
 
 @pytest.mark.parametrize("target", ["y", "c"])
@@ -98,7 +129,7 @@ def test_every_chart_draws_every_run_and_keeps_names_as_text(data, target, featu
     race = regcore.race(dated, target, features, solvers)
     film, columns, landscape = replay(race), race.fit.spec.feature_columns, Landscape(race, *race.terms[1:3])
     figures = [race_chart(race, measure, clock) for measure in MEASURES for clock in CLOCKS]
-    figures += [paths_chart(race, race.terms), contour_chart(landscape), surface_chart(landscape)]
+    figures += [path_chart(race, race.terms[1]), contour_chart(landscape), surface_chart(landscape)]
     figures += (
         [boundary_replay(film, *columns, 0.5)] if target == "c" else [line_replay(film, c) for c in columns]
     )

@@ -1,5 +1,6 @@
 import msgspec
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 
@@ -50,6 +51,10 @@ def test_a_loose_stopping_rule_does_not_win_a_race(data):
         ([GradientDescent(), GradientDescent(0.1)], "about the best"),
         ([GradientDescent(), GradientDescent(batch_size=4, max_steps=300)], "noise"),
         ([GradientDescent(0.05, "momentum"), GradientDescent(0.05)], "momentum builds up speed"),
+        ([GradientDescent(0.5, "momentum", 0.2), GradientDescent(0.05, "nesterov")], "both build up speed"),
+        ([GradientDescent(0.2), GradientDescent(0.9, max_steps=5)], "“1” was stopped before"),
+        ([GradientDescent(0.2), GradientDescent(batch_size=4, max_steps=300)], "lead after the first pass"),
+        ([GradientDescent(), GradientDescent(1e-5, batch_size=4, max_steps=300)], ": the noise of smaller"),
         (["qr", "svd", "lbfgs"], "“0” and “1” tied, finishing in 1 pass"),
         ([GradientDescent(9)], "No run finished: the loss grew"),
         ([GradientDescent(max_steps=4), GradientDescent(max_steps=2)], "“0” came closest"),
@@ -94,6 +99,26 @@ def test_one_fix_makes_a_failed_run_converge(data, target, solver, words):
     diagnosis = race_on(fit, [Run("Run", solver)]).diagnoses["Run"]
     assert words in diagnosis.reason
     assert fit.solved_by(diagnosis.solver).solution.status == "converged"
+
+
+@pytest.mark.parametrize("target", ["y", "c"])
+@pytest.mark.parametrize("apart", [0.05, 0.001])
+def test_in_a_narrow_valley_the_first_race_has_a_finisher_and_the_fixes_work(data, target, apart):
+    twins = data.assign(twin=data["a"] + apart * data["b"])
+    race = regcore.race(twins, target, ["a", "twin"])
+    assert len(race.finishers) == 1
+    assert "condition number" in race.verdict
+    stuck = race_on(
+        race.fit, [Run(rule, GradientDescent(update=rule, max_steps=99)) for rule in ("plain", "adam")]
+    )
+    assert stuck.verdict.startswith("No run finished, because the loss is a narrow valley")
+    for name in ("plain", "adam"):
+        assert race.fit.solved_by(stuck.diagnoses[name].solver).solution.status == "converged"
+
+
+def test_a_start_at_the_optimum_is_no_victory():
+    race = regcore.race(pd.DataFrame({"x": [-1, 1, -1, 1], "c": [1, 1, 0, 0]}), "c", "x")
+    assert "began at the optimum" in race.verdict
 
 
 def test_decay_brings_a_noisy_run_closer(data):

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts.lessons.layout import introduce, tex
+from pages.parts.lessons.layout import introduce, tex, worked
 from pages.parts.show import show_chart
 from regcore.charts.lessons import gap_chart, parabola_chart
 from regcore.notices import counted
@@ -33,12 +33,12 @@ def show() -> None:
     with right:
         show_chart(gap_chart(descent.path), "gap_chart", alt="The height above the bottom at each step")
     start, first = descent.path.iloc[0], descent.path.iloc[1]
-    with st.card("The first step, in numbers", height="content"):
-        st.latex(
-            rf"J'(0) = 2\,(0 - 2.5) = {tex(start['slope'])} \qquad "
-            rf"t = 0 - {tex(rate)} \times ({tex(start['slope'])}) = {tex(first['t'])} \qquad "
-            rf"J: {tex(start['loss'], 5)} \to {tex(first['loss'], 5)}"
-        )
+    worked(
+        "The first step, in numbers",
+        rf"J'(0) = 2\,(0 - 2.5) = {tex(start['slope'])}",
+        rf"t = 0 - {tex(rate)} \times ({tex(start['slope'])}) = {tex(first['t'])}",
+        rf"J: {tex(start['loss'], 5)} \to {tex(first['loss'], 5)}",
+    )
 
 
 def _outcome(descent: Descent) -> str:

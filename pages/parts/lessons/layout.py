@@ -14,6 +14,15 @@ def introduce(title: str, text: str, formula: str) -> None:
     symbols.latex(formula)
 
 
+def worked(title: str, *formulas: str) -> None:
+    """Side by side, or stacked on a narrow screen."""
+    with st.card(title, height="content"):
+        for column, formula in zip(
+            st.columns(len(formulas), vertical_alignment="center"), formulas, strict=True
+        ):
+            column.latex(formula)
+
+
 def slider(label: str, low: float, high: float, start: float, step: float, key: str, **more: Any) -> float:
     return st.slider(label, low, high, start, step, key=key, persist_state="session", **more)
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts.lessons.layout import introduce, slider, tex
+from pages.parts.lessons.layout import introduce, slider, tex, worked
 from pages.parts.show import show_chart
 from regcore.charts.lessons import error_chart, hand_line_chart
 from regcore.studies.lessons import best_line, closed_form_sums, try_line
@@ -45,10 +45,10 @@ def show() -> None:
     st.caption("Green errors are points above the line, and pink ones below. Each shaded area is a square.")
     if reveal:
         mean_x, mean_y, products, squares = map(tex, closed_form_sums())
-        with st.card("No search is needed: the best line has a closed form", height="content"):
-            st.latex(
-                r"b = \frac{\sum (x - \bar x)(y - \bar y)}{\sum (x - \bar x)^2}"
-                rf" = \frac{{{products}}}{{{squares}}} = {tex(best_slope)} \qquad "
-                rf"a = \bar y - b\,\bar x = {mean_y} - {tex(best_slope)} \times {mean_x}"
-                f" = {tex(best_intercept)}"
-            )
+        worked(
+            "No search is needed: the best line has a closed form",
+            r"\begin{aligned} b &= \frac{\sum (x - \bar x)(y - \bar y)}{\sum (x - \bar x)^2} \\[4pt]"
+            rf"&= {products} / {squares} = {tex(best_slope)} \end{{aligned}}",
+            r"\begin{aligned} a &= \bar y - b\,\bar x \\"
+            rf"&= {mean_y} - {tex(best_slope)} \times {mean_x} = {tex(best_intercept)} \end{{aligned}}",
+        )

@@ -84,19 +84,19 @@ def _show_figures(advice: Advice) -> None:
         (
             "Largest stable rate" if advice.is_exact else "Safe rates are below",
             number(advice.limit),
-            "above it, descent diverges" if advice.is_exact else "a bound, not the edge",
+            "diverges above it" if advice.is_exact else "a bound, not the edge",
             "2 / the largest eigenvalue of the loss's greatest curvature.",
         ),
         (
             "Best rate" if advice.is_exact else "Best safe rate",
             number(plain.learning_rate or 0),
-            f"about {number(advice.steps, 2)} steps",
+            f"≈ {number(advice.steps, 2)} steps",
             "The quickest from zeros: near 2 / (largest + smallest eigenvalue), at most 95% of the limit.",
         ),
         (
             "Best momentum",
             f"{tuned.momentum:.3g}" if tuned.momentum < 0.99 else f"1 − {1 - tuned.momentum:.3g}",
-            f"at rate {number(tuned.learning_rate or 0)}, about {number(advice.momentum_steps, 2)} steps",
+            f"rate {number(tuned.learning_rate or 0)}, ≈ {number(advice.momentum_steps, 2)} steps",
             "Polyak's heavy ball: its steps grow with the square root of the condition number.",
         ),
     ]

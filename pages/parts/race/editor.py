@@ -47,7 +47,7 @@ def show_editor(work: Workspace, race: Race) -> None:
             names = [each.name for each in runs]
             select = lambda name: setattr(chosen, "editing", names.index(name))  # noqa: E731
             bound(st.selectbox, "Run", run.name, select, options=names, key="run")
-            full = {
+            full: dict[str, Any] = {
                 "disabled": is_full,
                 "help": f"A race takes up to {LIMITS.max_runs} runs." if is_full else None,
             }
@@ -66,7 +66,7 @@ def show_editor(work: Workspace, race: Race) -> None:
         with st.grid(4, min_column_width=150):
             rename = lambda name: chosen.use(editing.with_name(runs, index, name), index)  # noqa: E731
             bound(st.text_input, "Name", run.name, rename, max_chars=editing.LONGEST_NAME, key="run_name")
-            method = solver_name(run.solver)
+            method: Any = solver_name(run.solver)
             methods = {name: SOLVERS[name].label for name in [*race.fit.solvers, method]}
             bound(st.selectbox, "Solver", method, change, key="run_solver", **_choices(methods))
             if settings := editing.descent_of(run.solver):

@@ -64,7 +64,9 @@ def current_race(work: Workspace, fit: Fit) -> Race:
 
         return work.derive(fit, ("run", run.solver, seconds), compute)
 
-    return race_on(fit, current_runs(work, fit), solve, partial(_advice, work, fit))
+    race = race_on(fit, current_runs(work, fit), solve, partial(_advice, work, fit))
+    # The same race as before has its verdict and diagnoses already.
+    return per_race(work, race, "race", None, lambda: race)
 
 
 def per_race(work: Workspace, race: Race, name: str, choices: Hashable, compute: Callable[[], T]) -> T:

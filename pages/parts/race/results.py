@@ -20,7 +20,7 @@ from regcore.wording import number
 
 _OWN = "own"
 _COLUMNS = {
-    "finished_at": ("Finished in", "Passes taken to reach the chart's finish line. The fewest wins.", 3),
+    "finished_at": ("Passes to finish", "Passes taken to reach the chart's finish line. The fewest wins.", 3),
     "steps": ("Steps", "Updates made before the run's own rule stopped it.", 9),
     "passes": ("Passes", "Times through all the rows, before the run stopped.", 3),
     "seconds": ("Seconds", "Measured once, on this server. See the note below the table.", 2),

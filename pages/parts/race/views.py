@@ -9,8 +9,9 @@ from pages.parts.session import Workspace
 from pages.parts.show import literal, show_chart
 from pages.parts.text_table import show_text_table
 from regcore.charts.landscape import contour_chart, surface_chart
-from regcore.charts.race import paths_chart
+from regcore.charts.race import path_chart
 from regcore.charts.replay import boundary_replay, line_replay
+from regcore.charts.theme import color
 from regcore.studies.race import Race
 from regcore.studies.race.landscape import Landscape, telling_terms
 from regcore.studies.race.replay import replay, telling_features
@@ -54,8 +55,17 @@ def show_coefficients(work: Workspace, race: Race) -> None:
     if len(terms) > _MOST_PATHS:
         default = telling_terms(race)[:_MOST_PATHS]
         terms = st.multiselect("Paths of", terms, default, max_selections=_MOST_PATHS)
-    if terms:
-        show_chart(paths_chart(race, terms), "paths", alt="Each coefficient against the step, for each run")
+    legend = (
+        f':color[●]{{foreground="{color(index)}"}}&nbsp;{literal(run.name)}'
+        for index, run in enumerate(race.runs)
+        if run.name in race.solutions
+    )
+    st.markdown(" &emsp;".join(legend))
+    with st.grid(2 if len(terms) in (2, 4) else 3, min_column_width=260):
+        for index, term in enumerate(terms):
+            show_chart(
+                path_chart(race, term), f"path_{index}", alt="A coefficient against the step, for each run"
+            )
     st.caption(
         "In original units. The dashed lines are the exact optimum, and the table is where each run ended."
     )

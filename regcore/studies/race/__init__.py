@@ -119,7 +119,7 @@ class Race:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row per run. `finished_at` is its passes to the finish; the other figures are where it stopped."""
+        """A row per run. `finished_at` is its passes to the finish; the rest is where it stopped."""
         rows = {}
         for name, solution in self.solutions.items():
             step, loss, gap, _, passes, seconds = solution.records[-1]
@@ -179,15 +179,26 @@ class Race:
         """Why each failed or slow run was so, and a solver that does better."""
         return {run.name: found for run in self.runs if (found := diagnose(self, run))}
 
+    @cached_property
+    def orderly(self) -> dict[str, np.ndarray]:
+        """The kept steps that a chart should make room for: those not much worse than the start.
+
+        Runs that flew off or were thrown about count only if there is no other.
+        """
+        gaps = {name: solution.trace["gap"].to_numpy() for name, solution in self.solutions.items()}
+        calm = [name for name, solution in self.solutions.items() if not is_wild(solution)]
+        return {name: gaps[name] <= 2 * gaps[name][0] for name in calm or gaps}
+
     def _final(self, solution: Solution) -> np.ndarray:
         with np.errstate(all="ignore"):
             return replace(self.fit.estimate, solution=solution).coefficients
 
 
-def is_tame(solution: Solution) -> np.ndarray:
-    """Which kept steps a chart should make room for: those not much worse than the start."""
-    gaps = solution.trace["gap"].to_numpy()
-    return gaps <= (1 if solution.status == Status.DIVERGED else 2) * gaps[0]
+def is_wild(solution: Solution) -> bool:
+    """Whether a run diverged, or swings in wide arcs and not just about the optimum."""
+    gaps = solution.trace["gap"]
+    swings = solution.status == Status.OSCILLATING and gaps.tail(20).max() > 0.05 * gaps.iloc[0]
+    return bool(swings or solution.status == Status.DIVERGED)
 
 
 def padded(values: np.ndarray, share: float = 0.08) -> tuple[float, float]:

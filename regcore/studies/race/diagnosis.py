@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from regcore.design.solver_settings import GradientDescent, Solver
+from regcore.design.solver_settings import ADAPTIVE, GradientDescent, Solver
 from regcore.solvers.descent import automatic_rate
 from regcore.solvers.solution import Solution, Status
 from regcore.studies.race.presets import rounded, rounded_down, with_best_momentum
@@ -59,7 +59,7 @@ class _Descent:
         self.advice = race.advice(settings.standardize)
         self.rate = solution.learning_rate or 0.0
         self.in_batches = (settings.batch_size or race.fit.n_used) < race.fit.n_used
-        self.adapts = settings.update in ("rmsprop", "adam")
+        self.adapts = settings.update in ADAPTIVE
         is_plain = settings.update == "plain" and not self.in_batches
         self.suitable = self.advice.best_rate if is_plain else automatic_rate(race.optimum, settings)
 
@@ -74,16 +74,15 @@ class _Descent:
     def _fix(self, reason: str, action: str, **changes: Any) -> Diagnosis:
         """Goes further than `changes` if the curvature says that they alone would not finish."""
         fixed = changed(self.settings, **changes)
-        if fixed.batch_size or fixed.decay or fixed.update in ("rmsprop", "adam"):
+        advice, adapts = self.race.advice(fixed.standardize), fixed.update in ADAPTIVE
+        if fixed.batch_size or fixed.decay or (adapts and advice.steps < _MOST_STEPS):
             return Diagnosis(reason, action, fixed)
-        advice = self.race.advice(fixed.standardize)
         affordable = self.steps if self.status == Status.TIME_LIMIT else _MOST_STEPS
         needed = 2 * (advice.steps if fixed.update == "plain" else advice.momentum_steps)
-        if fixed.update == "plain" and needed > min(affordable, max(fixed.max_steps, _FEW_STEPS)):
+        if adapts or (fixed.update == "plain" and needed > min(affordable, max(fixed.max_steps, _FEW_STEPS))):
             fixed, needed = changed(fixed, **with_best_momentum(advice)), 2 * advice.momentum_steps
-            action = (
-                "Use tuned momentum" if changes.keys() == {"learning_rate"} else f"{action}, with momentum"
-            )
+            is_replaced = changes.keys() <= {"learning_rate", "max_steps"}
+            action = "Use tuned momentum" if is_replaced else f"{action}, with momentum"
         if needed > affordable:
             return _other_method(self.race, reason)
         return Diagnosis(reason, action, changed(fixed, max_steps=max(fixed.max_steps, int(rounded(needed)))))
@@ -171,10 +170,10 @@ class _Descent:
     def _zigzagging(self) -> Diagnosis | None:
         # A logistic loss may be far flatter at its optimum than the rate allows for.
         ratio = self.advice.steepest / self.advice.curvatures[0]
-        if self.settings.update != "plain" or ratio < _NARROW_VALLEY:
+        if self.settings.update in ("momentum", "nesterov") or ratio < _NARROW_VALLEY ** (1 + self.adapts):
             return None
         return self._momentum(
-            f"The loss is up to {number(ratio, 2)} times steeper one way than another, so plain steps crawl."
+            f"The loss is up to {number(ratio, 2)} times steeper one way than another, so its steps crawl."
         )
 
     def _out_of_steps(self) -> Diagnosis:

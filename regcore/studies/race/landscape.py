@@ -6,11 +6,11 @@ import numpy as np
 
 from regcore.design.threads import serial_blas
 from regcore.notices import RegcoreError, named
-from regcore.studies.race import Race, is_tame, padded
+from regcore.studies.race import Race, padded
 from regcore.studies.race.runs import descent_of
 
-_RAYS, _RADII, _LEVELS, _LEVEL_RATIO = 96, 20, 11, 2.5
-_ROWS, _BLOCK_CELLS = 2_000, 12_000
+_RAYS, _RADII, _LEVELS, _LEVEL_RATIO = 96, 64, 11, 2.5
+_ROWS, _SECTORS, _BLOCK_CELLS = 2_000, 64, 12_000
 _GRID = 45
 
 
@@ -40,7 +40,7 @@ class Landscape:
         self.centre = to_shown[chosen] @ self._best.coefficients
         with np.errstate(all="ignore"):
             self.paths = {name: run.working_path @ to_shown[chosen].T for name, run in race.solutions.items()}
-        tame = [path[is_tame(race.solutions[name])] for name, path in self.paths.items()]
+        tame = [self.paths[name][steps] for name, steps in race.orderly.items()]
         self.window = self._window(np.vstack([self.centre, [0, 0], *tame]))
 
     @property
@@ -83,15 +83,8 @@ class Landscape:
         """
         corners = np.array(np.meshgrid(*self.window)).reshape(2, -1).T
         levels = 0.7 * self.gap(corners).max() / _LEVEL_RATIO ** np.arange(_LEVELS)
-        sizes = np.sqrt(np.diag(self._hessian))
-        curvatures, axes = np.linalg.eigh(self._hessian / np.outer(sizes, sizes))
         angles = np.linspace(0, 2 * np.pi, _RAYS + 1)
-        rays = (
-            np.column_stack([np.cos(angles), np.sin(angles)])
-            / np.sqrt(np.maximum(curvatures, 1e-16))
-            @ axes.T
-            / sizes
-        )
+        rays = np.column_stack([np.cos(angles), np.sin(angles)]) @ self._round
         radii = np.geomspace(np.sqrt(levels[-1]) / 30, np.sqrt(levels[0]) * 60, _RADII)
         heights = np.log(np.maximum(self.gap(self.centre + rays[:, None] * radii[:, None]), 1e-300))
         reach = np.exp([np.interp(np.log(levels), along, np.log(radii)) for along in heights])
@@ -106,6 +99,13 @@ class Landscape:
 
     def loss(self, points: np.ndarray) -> np.ndarray:
         return self._best.loss + self.gap(points)
+
+    @cached_property
+    def _round(self) -> np.ndarray:
+        """Two moves, one in each row, in units of which the bowl is round at the optimum."""
+        sizes = np.sqrt(np.diag(self._hessian))
+        curvatures, axes = np.linalg.eigh(self._hessian / np.outer(sizes, sizes))
+        return (axes / np.sqrt(np.maximum(curvatures, 1e-16))).T / sizes
 
     def _window(self, points: np.ndarray) -> list[tuple[float, float]]:
         """Holds the paths, and enough around the optimum to show the bowl."""
@@ -130,10 +130,15 @@ class Landscape:
         shares = problem.weighted(np.ones(design.rows)) / problem.total_weight
         if design.rows <= _ROWS:
             return scores, moves, problem.target, shares
-        curvature = problem.family.curvature(scores)
-        parts = shares * (curvature + curvature.mean() / 4) * moves**2
-        chances = (parts / parts.sum(1, keepdims=True)).mean(0)
-        rows = np.searchsorted(np.cumsum(chances), (np.arange(_ROWS) + 0.5) / _ROWS)
+        # In units that make the bowl round, a row counts by its reach squared nearby and its reach far off.
+        across, up = self._round @ moves
+        reach = np.hypot(across, up)
+        near, far = shares * problem.family.curvature(scores) * reach**2, shares * reach
+        chances = (near / near.sum() + far / far.sum()) / 2
+        # Even strides through rows sorted by direction, then by score, leave far less to luck than a draw.
+        sectors = np.floor(np.arctan2(up, across) * _SECTORS / (2 * np.pi))
+        order = np.argsort(2 * sectors + problem.family.mean(scores))
+        rows = order[np.searchsorted(np.cumsum(chances[order]), (np.arange(_ROWS) + 0.5) / _ROWS)]
         return scores[rows], moves[:, rows], problem.target[rows], shares[rows] / chances[rows] / _ROWS
 
 

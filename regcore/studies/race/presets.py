@@ -5,7 +5,9 @@ from functools import partial
 from math import floor, log10
 from typing import Any, NamedTuple
 
-from regcore.design.solver_settings import GradientDescent
+import numpy as np
+
+from regcore.design.solver_settings import GradientDescent, Solver
 from regcore.fitting import Fit
 from regcore.limits import LIMITS
 from regcore.notices import RegcoreError, listed
@@ -52,7 +54,11 @@ def _learning_rates(fit: Fit, advice: Advise) -> Runs:
     if known.local_limit > 1.5 * known.limit:
         rates.append(rounded(0.75 * known.local_limit))
     rates.append(rounded((1.1 if known.is_exact else 2) * known.local_limit))
-    return lined_up(_descent(rate) for rate in rates)
+    solvers: list[Solver] = [_descent(rate) for rate in rates]
+    if known.steps_at(np.array(rates)).min() > _STEPS:
+        # No rate is enough in so narrow a valley, so the race shows what is.
+        solvers.append(_descent(**with_best_momentum(known)) if known.momentum_steps < _STEPS else "newton")
+    return lined_up(solvers)
 
 
 def _scaling(fit: Fit, advice: Advise) -> Runs:

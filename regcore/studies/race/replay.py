@@ -13,6 +13,7 @@ from regcore.studies.race import Race
 from regcore.studies.race.landscape import telling_terms
 
 _FRAMES = 60
+_ALIKE = 0.9  # Above this correlation, two features' points fall along one line.
 Axis = tuple[np.ndarray, np.ndarray]
 """Places along a chart's axis, and the feature's value at each."""
 
@@ -77,10 +78,15 @@ def replay(race: Race) -> Replay:
 
 
 def telling_features(race: Race) -> list[str]:
-    """The model's features: numbers before categories, and the weightiest first."""
-    encoding = race.fit.prepared.encoding
-    columns = dict(zip(race.terms, encoding.columns, strict=True))
-    names = dict.fromkeys(factor.column for term in telling_terms(race) for factor in columns[term].factors)
+    """The model's features: numbers before categories, the weightiest first, and its look-alikes last."""
+    encoding, problem = race.fit.prepared.encoding, race.optimum.problem
+    ranks = [race.terms.index(term) for term in telling_terms(race)]
+    covariances = (
+        problem.moments.gram[ranks[0]] / problem.total_weight - problem.means[ranks[0]] * problem.means
+    )
+    alike = np.abs(covariances) > _ALIKE * problem.spreads[ranks[0]] * problem.spreads
+    ranks[1:] = sorted(ranks[1:], key=alike.__getitem__)
+    names = dict.fromkeys(factor.column for at in ranks for factor in encoding.columns[at].factors)
     return sorted(names, key=lambda name: bool(encoding.inputs[name].levels))
 
 

@@ -32,6 +32,7 @@ def sweep(fit: Fit, advice: Advice, watch: Watch | None = None, seconds: float =
     """Tries as many rates as `seconds` allows, the quickest first. Hopelessly slow ones are left out."""
     edge, lowest = advice.local_limit, advice.limit / _SPAN
     along = np.union1d(np.geomspace(lowest, 0.8 * edge, 50), edge * (1 - np.geomspace(0.2, 1e-3, 30)))
+    along = np.union1d(along, advice.best_rate)
     stable = np.array([*np.geomspace(lowest, 0.7 * edge, 9), advice.best_rate, 0.99 * edge])
     expected = advice.steps_at(stable)
     rates = [stable[at] for at in np.argsort(expected) if expected[at] <= MOST_STEPS]
@@ -42,7 +43,8 @@ def sweep(fit: Fit, advice: Advice, watch: Watch | None = None, seconds: float =
         settings = GradientDescent(float(rate), standardize=advice.standardized, max_steps=MOST_STEPS)
         solution = fit.solved_by(settings, watch, left).solution
         arrived = solution.trace["step"][solution.trace["gap"] <= advice.finish]
-        if len(arrived):
+        # Just beyond the edge, a run can dip under the finish line before it is thrown out again.
+        if len(arrived) and solution.status == Status.CONVERGED:
             rows.append((rate, str(Status.CONVERGED), arrived.iloc[0]))
         elif solution.status in (Status.DIVERGED, Status.OSCILLATING):
             rows.append((rate, str(solution.status), np.nan))

@@ -1,10 +1,10 @@
 """Which run of a race won, and why."""
 
 from collections.abc import Mapping
-from math import isfinite
+from math import inf, isfinite
 from typing import TYPE_CHECKING
 
-from regcore.design.solver_settings import GradientDescent
+from regcore.design.solver_settings import ADAPTIVE, GradientDescent, Solver
 from regcore.notices import listed, quoted
 from regcore.solvers.solution import Solution, Status
 from regcore.studies.race.runs import descent_of
@@ -13,6 +13,8 @@ from regcore.wording import number, percent
 if TYPE_CHECKING:
     from regcore.studies.race import Race
 
+_NARROW = 1_000
+_CUT_SHORT = (Status.STEP_LIMIT, Status.TIME_LIMIT, Status.STALLED)
 _METHODS = {
     "newton": "it measures the loss's curvature and steps straight towards the bottom",
     "lbfgs": "it learns the loss's curvature from its own steps",
@@ -34,6 +36,8 @@ def verdict(race: "Race") -> str:
     if not race.finishers:
         return _without_winner(race)
     (winner, least), *others = race.finishers.items()
+    if not least:
+        return f"{quoted(winner)} began at the optimum, so there was nothing to race for."
     reach = f"{number(least)} {'pass' if least == 1 else 'passes'} over the data"
     tied = [name for name, passes in others if passes == least]
     rival = next((name for name, passes in others if passes > least), None)
@@ -61,14 +65,42 @@ def _without_winner(race: "Race") -> str:
     if not left:
         return "No run finished: the loss grew instead of falling, because the steps were too large."
     closest = min(left, key=left.__getitem__)
-    return f"No run finished; {quoted(closest)} came closest, {number(left[closest])} above the least loss."
+    return (
+        f"No run finished{_hindrance(race, closest)}; {quoted(closest)} came closest, "
+        f"{number(left[closest], 2)} above the least loss."
+    )
+
+
+def _hindrance(race: "Race", name: str) -> str:
+    settings, solution = descent_of(_solver(race, name)), race.solutions[name]
+    if settings and race.advice(settings.standardize).condition_number > _NARROW:
+        return f", because the loss is a narrow valley (condition number {_condition(race, settings)})"
+    return {Status.TIME_LIMIT: " in the time allowed", Status.STEP_LIMIT: " in the steps allowed"}.get(
+        solution.status, ""
+    )
+
+
+def _solver(race: "Race", name: str) -> Solver:
+    return next(run.solver for run in race.runs if run.name == name)
 
 
 def _why(race: "Race", winner: str, rival: str) -> str:
-    solvers = {run.name: run.solver for run in race.runs}
-    mine, theirs = descent_of(solvers[winner]), descent_of(solvers[rival])
+    mine, theirs = descent_of(_solver(race, winner)), descent_of(_solver(race, rival))
+    beaten = race.solutions[rival]
+    in_batches = theirs and (theirs.batch_size or race.fit.n_used) < race.fit.n_used
     if mine is None:
-        return _METHODS.get(str(solvers[winner]), "it solves for the optimum directly")
+        method = _METHODS.get(race.solutions[winner].solver, "it solves for the optimum directly")
+        if theirs and race.advice(theirs.standardize).condition_number > _NARROW:
+            return (
+                f"{method}, while descent crawls along a valley (condition number {_condition(race, theirs)})"
+            )
+        return method
+    if (
+        beaten.status in _CUT_SHORT
+        and not in_batches
+        and race.table["passes"][rival] < race.finishers[winner]
+    ):
+        return f"{quoted(rival)} was stopped before it had gone as far"
     if theirs is None:
         return f"at a condition number of {_condition(race, mine)}, simple steps are enough"
     if mine.standardize != theirs.standardize:
@@ -81,7 +113,9 @@ def _why(race: "Race", winner: str, rival: str) -> str:
     if my_batch != their_batch:
         if my_batch < their_batch:
             return "smaller batches take more steps in each pass"
-        return "smaller batches start faster, but their noise keeps them from settling"
+        if any(_first_pass(run) < _first_pass(race.solutions[winner]) for run in race.solutions.values()):
+            return "smaller batches lead after the first pass, but their noise keeps them from settling"
+        return "the noise of smaller batches keeps them from settling"
     if mine.update != theirs.update:
         return _why_update(race, mine, theirs)
     rate = race.solutions[winner].learning_rate or 0
@@ -98,12 +132,20 @@ def _why(race: "Race", winner: str, rival: str) -> str:
     return "it was allowed to go on for longer"
 
 
+def _first_pass(solution: Solution) -> float:
+    """The gap left after one pass of descent."""
+    gaps = solution.trace["gap"][solution.trace["passes"] <= 1]
+    return gaps.iloc[-1] if solution.solver == "gradient_descent" else inf
+
+
 def _why_update(race: "Race", mine: GradientDescent, theirs: GradientDescent) -> str:
     condition = f"condition number {_condition(race, mine)}"
     if mine.update == "plain":
         return f"on this loss ({condition}) plain steps at a good rate beat the other rule's settings"
-    if mine.update in ("rmsprop", "adam"):
+    if mine.update in ADAPTIVE:
         return "it sizes each coefficient's step separately"
+    if theirs.update in ("momentum", "nesterov"):
+        return f"both build up speed, and its rate and momentum suit the loss better ({condition})"
     return f"momentum builds up speed along the loss's flattest direction ({condition})"
 
 
@@ -120,7 +162,8 @@ def _why_rate(race: "Race", mine: GradientDescent, rate: float, other: float) ->
         )
     if rate < 0.8 * advice.best_rate or mine.update != "plain":
         return f"its longer steps are still stable, at {percent(rate / limit)} of the limit"
-    return f"its rate is about the best that the loss's curvature allows, given a limit of {number(limit)}"
+    bound = "descent diverges above" if advice.is_exact else "the safe bound is"
+    return f"its rate is about the best for this loss ({bound} {number(limit)})"
 
 
 def _condition(race: "Race", settings: GradientDescent) -> str:
