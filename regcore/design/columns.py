@@ -55,6 +55,7 @@ def centre(
 
     It does where every lower power is an earlier column. `products=False` shifts plain columns only,
     since a penalty applies to the coefficients of powers and interactions as the user wrote them.
+    Those are moved as a whole instead, or the square of a year would be nearly the intercept's column.
     """
     earlier, centred = set(), []
     for column in columns:
@@ -66,7 +67,10 @@ def centre(
             replace(f, shift=shifts[f.column, f.transform] if free else 0.0) if isinstance(f, Power) else f
             for f in column.factors
         )
-        centred.append(Column(column.label, factors))
+        offset = 0.0
+        if not (products or plain or column.levels) and column.factors and frozenset() in earlier:
+            offset = prod(shifts[p.column, p.transform] for p in column.powers for _ in range(p.exponent))
+        centred.append(Column(column.label, factors, offset))
     return tuple(centred)
 
 

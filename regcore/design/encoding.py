@@ -15,6 +15,7 @@ import numpy as np
 
 from regcore.design.cells import Categories, Cells, Kind
 from regcore.design.matrix import Design, Group
+from regcore.design.products import multiply
 from regcore.design.terms import Value
 
 MISSING_LEVEL = "(missing)"
@@ -87,10 +88,11 @@ Factor = Power | Level
 
 
 class Column(Value, frozen=True):
-    """One column of the design matrix: the product of its factors. The intercept has none."""
+    """One column of the design matrix: the product of its factors, less `offset`. The intercept has none."""
 
     label: str
     factors: tuple[Factor, ...] = ()
+    offset: float = 0.0
 
     @property
     def powers(self) -> tuple[Power, ...]:
@@ -152,6 +154,8 @@ class Encoding(Value, frozen=True):
                 (numbers(p.column, p.transform), p.shift) for p in powers for _ in range(p.exponent)
             )
             if not categories:
+                if offset := self.columns[positions[0]].offset:
+                    factors = ((multiply(factors, slice(None), np.empty(rows)), offset),)
                 dense.append(factors)
                 dense_at.extend(positions)
                 continue
@@ -180,6 +184,8 @@ class Encoding(Value, frozen=True):
             for choice in product(*choices):
                 key = column.key(tuple(kept for kept, _ in choice))
                 yield position[key], working, prod(weight for _, weight in choice)
+            if column.offset:
+                yield position[frozenset()], working, number(-column.offset)
 
     def to_original(self) -> np.ndarray:
         """The upper triangular matrix that takes working coefficients to original units."""

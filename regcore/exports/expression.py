@@ -57,7 +57,10 @@ def express(model: Model, code: Language) -> Expression:
         }
         coefficient = code.lookup(categories, values) if categories else code.constant(values[()])
         label = " × ".join([*categories, *(power.label for power in powers)]) or "Constant"
-        terms.append((label, " * ".join([coefficient, *(_power(model, code, power) for power in powers)])))
+        factors = [_power(model, code, power) for power in powers]
+        if offset := model.encoding.columns[positions[0]].offset:
+            factors = [_less(code, " * ".join(factors), offset)]
+        terms.append((label, " * ".join([coefficient, *factors])))
     return Expression([*_cell_faults(model, code), *_gaps(model, code)], terms)
 
 
@@ -97,8 +100,12 @@ def _power(model: Model, code: Language, power: Power) -> str:
     if power.transform == "log":
         value = f"LN({value})"
     if power.shift:
-        value = f"({value} {'-' if power.shift > 0 else '+'} {code.constant(abs(power.shift))})"
+        value = _less(code, value, power.shift)
     return value if power.exponent == 1 else f"POWER({value}, {power.exponent})"
+
+
+def _less(code: Language, value: str, amount: float) -> str:
+    return f"({value} {'-' if amount > 0 else '+'} {code.constant(abs(amount))})"
 
 
 def _cell_faults(model: Model, code: Language) -> Iterator[Case]:

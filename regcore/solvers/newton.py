@@ -1,6 +1,6 @@
 """The default for everything but plain least squares: Newton's method, from a good start."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
@@ -8,11 +8,11 @@ import numpy as np
 
 from regcore.design.triangle import cholesky, inverted
 from regcore.solvers.coordinate import QuadraticModel
-from regcore.solvers.directions import QuasiNewton, descend
+from regcore.solvers.directions import Evaluate, QuasiNewton, descend
 from regcore.solvers.problem import Point, Problem
 from regcore.solvers.separation import Separation, find_separation
 
-_STEPS, _PILOT_STEPS, _CHEAP_STEPS = 200, 15, 14
+_STEPS, _REFINEMENTS, _PILOT_STEPS, _CHEAP_STEPS = 200, 12, 15, 14
 # The change in scores at which to stop. The last step is still taken, leaving an error of its square.
 _SETTLED = 3e-8
 
@@ -33,16 +33,27 @@ def newton_optimum(problem: Problem) -> tuple[Point, bool] | Separation:
     size = _step_size(problem)
     start = _warm_start(problem, size) if problem.pilot else problem.null_coefficients
     step, gain = np.zeros(0), np.inf
-    points = descend(partial(problem.evaluate, hessian=True), start, lambda _: step)
-    for count, point in enumerate(islice(points, _STEPS)):
+    # A step on a quadratic loss lands on its optimum, and only rounding could make a search refuse it.
+    walk, steps = (_full_steps, _REFINEMENTS) if problem.family.quadratic else (descend, _STEPS)
+    points = walk(partial(problem.evaluate, hessian=True), start, lambda _: step)
+    for count, point in enumerate(islice(points, steps)):
         step = newton_direction(problem, point)
         if size(step, point) <= _SETTLED:
             return point._replace(coefficients=point.coefficients + step), True
-        gain, last_gain = -point.gradient @ step, gain
+        kink = problem.lasso @ (np.abs(point.coefficients + step) - np.abs(point.coefficients))
+        gain, last_gain = -point.gradient @ step - kink, gain
         slow = count >= 3 and gain > 0.1 * last_gain
         if slow and not problem.penalty and (found := find_separation(problem, point.coefficients, step)):
             return found
     return point, bool(abs(gain) <= 1e-14 * problem.null_loss)
+
+
+def _full_steps(
+    evaluate: Evaluate, start: np.ndarray, direction: Callable[[Point], np.ndarray]
+) -> Iterator[Point]:
+    while True:
+        yield (point := evaluate(start))
+        start = start + direction(point)
 
 
 def _step_size(problem: Problem) -> Callable[[np.ndarray, Point], float]:

@@ -109,3 +109,24 @@ def test_how_a_frame_lies_in_memory_changes_nothing(order, picked):
     fit = regcore.fit(frame, "y", frame.columns[picked])
     np.testing.assert_allclose(fit.coefficients.estimate, expected, rtol=1e-9)
     np.testing.assert_allclose(fit.rows.fitted, design @ expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("penalty", [regcore.Ridge(0.01), regcore.Lasso(0.01), regcore.ElasticNet(1e-4)])
+def test_a_penalty_copes_with_powers_of_columns_far_from_zero(penalty, seed):
+    random = np.random.default_rng(seed)
+    year, latitude = random.integers(2015, 2025, 60).astype(float), random.normal(47.5, 0.05, 60)
+    frame = pd.DataFrame({"year": year, "latitude": latitude, "y": random.normal(1e5, 1e3, 60)})
+    terms = [regcore.Polynomial("year", 3), regcore.Polynomial("latitude", 2)]
+    fit = regcore.fit(frame, "y", terms, penalty=penalty)
+    assert fit.solution.status == "converged"
+
+    # At the optimum each coefficient's pull from the data balances its penalty's.
+    columns = np.column_stack([year, year**2, year**3, latitude, latitude**2])
+    standard = (columns - columns.mean(0)) / columns.std(0)
+    slopes = fit.coefficients.estimate.to_numpy()[1:] * columns.std(0)
+    pull = standard.T @ (frame.y - frame.y.mean() - standard @ slopes) / 60
+    pull -= penalty.strength * (1 - penalty.l1_ratio) * slopes
+    lasso = penalty.strength * penalty.l1_ratio
+    balance = np.where(slopes == 0, np.clip(pull, -lasso, lasso), lasso * np.sign(slopes))
+    assert_allclose(pull, balance, atol=1e-7 * frame.y.std())
