@@ -24,9 +24,24 @@ expect.set_options(timeout=PATIENCE_S * 1000)
 # Counts finished script runs, so that a wait cannot mistake the calm before a rerun for its end.
 _COUNT_RUNS = """
 window.finishedRuns = 0;
+let ended = 0;
+// A busy browser may never draw the "running" state, so the server's own word counts too, a little later.
+window.WebSocket = class extends WebSocket {
+    constructor(...given) {
+        super(...given);
+        this.addEventListener("message", ({data}) => {
+            const bytes = new Uint8Array(data);
+            let at = 0;
+            while (bytes[at] === 10 || bytes[at] === 18) at += 2 + bytes[at + 1];  // hash, metadata
+            if (bytes.length > 200 || bytes[at] !== 48 || bytes[at + 1] === 2) return;  // script_finished
+            const count = ++ended;
+            setTimeout(() => requestAnimationFrame(() => finishedRuns = Math.max(finishedRuns, count)), 1500);
+        });
+    }
+};
 new MutationObserver(changes => {
-    if (changes.some(change => change.oldValue !== "initial" && change.oldValue !== "notRunning"
-        && change.target.getAttribute(change.attributeName) === "notRunning")) window.finishedRuns++;
+    if (changes.some(change => change.oldValue !== "notRunning"
+        && change.target.getAttribute(change.attributeName) === "notRunning")) finishedRuns = ended;
 }).observe(document, {subtree: true, attributeOldValue: true, attributeFilter: ["data-test-script-state"]});
 """
 _SETTLED = """runs => window.finishedRuns > runs
