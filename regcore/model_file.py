@@ -153,6 +153,7 @@ def _check_columns(encoding: Encoding, levels: set[Level], numbers: set[str]) ->
     for column in encoding.columns:
         name = f"the column {quoted(column.label)}"
         _need(len(column.factors) <= _MOST_FACTORS, f"{name} has too many factors")
+        _need(not column.offset or (column.powers and not column.levels), f"{name} cannot have an offset")
         _need(levels.issuperset(column.levels), f"{name} uses an unknown category")
         _need(_differ(f.column for f in column.levels), f"{name} uses a category twice")
         _need(

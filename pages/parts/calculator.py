@@ -23,7 +23,7 @@ _MOST_FIELDS = 40
 
 def show(model: Model, threshold: float) -> None:
     answer = st.container(border=True, key="prediction")
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
         case = _form(model)
     frame = pd.DataFrame([case])
@@ -31,16 +31,17 @@ def show(model: Model, threshold: float) -> None:
     if pd.notna(result["reason"]):
         answer.warning(literal(f"No prediction, because {result['reason']}."), icon=":material/block:")
         return
-    figure, detail = answer.columns(2, gap="large", vertical_alignment="center")
+    figure, detail = answer.columns(2, vertical_alignment="center")
     label, value, lines = (
         _chance(model, result, threshold) if model.family == "logistic" else _value(model, result)
     )
-    figure.metric(literal(label), literal(value))
+    outside = model.outside(frame)
+    figure.metric(literal(label) + " :orange-badge[Extrapolated]" * bool(outside), literal(value))
     if model.uncertainty is None:
         lines.append(":gray[A penalised or unconverged fit has no intervals.]")
     detail.markdown("  \n".join(lines))
     with right:
-        if outside := model.outside(frame):
+        if outside:
             ranges = listed(f"{quoted(name)} ({fitted_range(model.inputs[name])})" for name in outside)
             news = f"Outside the fitted range of {ranges}. The model is extrapolating, and may be far off."
             st.warning(literal(news), icon=":material/warning:")

@@ -3,9 +3,9 @@
 import asyncio
 import ctypes
 import gc
+import logging
 import os
 import sys
-from functools import cache
 from typing import NoReturn
 
 from starlette.formparsers import MultiPartParser
@@ -14,7 +14,6 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.app_session import AppSession
 
 _SWEEP_SECONDS = 2
-_Cached = type(cache(id))
 
 
 def configure() -> None:
@@ -37,13 +36,16 @@ async def free_the_departed() -> NoReturn:
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         listed = {info.session.id: info.session for info in runtime._session_mgr.list_sessions()}
-        departed = known.keys() - listed.keys()
-        for name in departed:
-            _empty(known.pop(name))
-        known = listed
-        # A finished download goes on the second of these calls, which a quiet server would never make.
-        runtime.media_file_mgr.remove_orphaned_files()
-        if departed:
+        departed = [known[name] for name in known.keys() - listed.keys()]
+        known, anyone_left = listed, bool(departed)
+        try:
+            while departed:
+                _empty(departed.pop())
+            # A finished download goes on the second of these calls, which a quiet server would never make.
+            runtime.media_file_mgr.remove_orphaned_files()
+        except Exception:  # One fault must not end the sweeps for good.
+            logging.getLogger(__name__).exception("Could not free a visitor's data")
+        if anyone_left:
             await asyncio.to_thread(_return_memory)
 
 
@@ -62,11 +64,6 @@ def _empty(session: AppSession) -> None:
 
 
 def _return_memory() -> None:
-    # The reader remembers how it understood recent cells, and with that their text.
-    for name in [name for name in list(sys.modules) if name.startswith("regcore.tables.")]:
-        for function in list(vars(sys.modules[name]).values()):
-            if isinstance(function, _Cached):
-                function.cache_clear()
     gc.collect()
     # glibc keeps freed pages for itself unless asked.
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):

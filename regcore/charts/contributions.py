@@ -29,7 +29,8 @@ def contribution_chart(steps: pd.DataFrame, axis: str, is_chance: bool) -> go.Fi
         text=[
             ("+" if c > 0 else "−" if c < 0 else "") + size for c, size in zip(changes, sizes, strict=True)
         ],
-        textposition="outside",
+        textposition="auto",
+        textangle=0,
         cliponaxis=False,
     )
     ends = go.Scatter(

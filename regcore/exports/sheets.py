@@ -33,7 +33,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "bold": {"bold": True},
     "heading": {"bold": True, "bg_color": "#e8eef7"},
     "right heading": {"bold": True, "bg_color": "#e8eef7", "align": "right"},
-    "right": {"align": "right"},
+    "right": {"align": "right", "shrink": True},
     "aside": {"font_color": "#667085"},
     "prose": {"text_wrap": True, "valign": "top"},
     "warning": {"font_color": "#b54708", "text_wrap": True, "valign": "top"},

@@ -19,7 +19,7 @@ from regcore.studies.checks import Verdict
 from regcore.tables.table import as_table
 
 _MOST_CASES = 1_000
-_LABEL_WIDTH, _CELL_WIDTH, _CELLS_ACROSS = 38, 19, 5
+_LABEL_WIDTH, _CELL_WIDTH, _CELLS_ACROSS = 38, 21, 5
 _COEFFICIENTS = {
     "estimate": "Estimate",
     "std_error": "Standard error",

@@ -65,6 +65,7 @@ def edited(path, value):
         (edited(["surprise"], 1), "unknown field"),
         (edited(["coefficients"], [1.0]), "one coefficient for each"),
         (edited(["covariance_root"], "AAAA"), "wrong size"),
+        (edited(["encoding", "columns", 1, "offset"], 1.0), "cannot have an offset"),
         (edited(["encoding", "columns", -1, "factors", 0, "exponent"], 10**9), "degree"),
         (
             edited(["encoding", "inputs", "species", "levels"], [*map(str, range(99_999)), "Gentoo"]),
