@@ -197,8 +197,8 @@ def _accept(typed: Draft, parsed: Parsed) -> None:
 def _are_strays(words: list[str], count: int, read: int, values: np.ndarray) -> bool:
     """Whether these words are slips and remarks among the values, rather than values of another kind."""
     is_band = count > len(words) and any(re.search(r"\d", word) for word in words[:_SAMPLE])
-    if is_band and len(pd.unique(values)) <= 12 and not (values % 1 > 0).any():  # 1, 2, 3, "4+"
-        return False
+    if is_band and values.dtype == float and len(pd.unique(values)) <= 12 and not (values % 1 > 0).any():
+        return False  # 1, 2, 3, "4+"
     return read >= 3 and (count <= read / 9 or (count < read and len(words) <= 3))
 
 

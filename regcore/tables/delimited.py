@@ -44,7 +44,7 @@ def read_delimited(data: bytes, separator: str | None) -> tuple[Grid, str]:
     estimate = _count_lines(data[:_SAMPLE_BYTES]) * (1 + len(data) // _SAMPLE_BYTES)
     if estimate > min(LIMITS.max_rows, LIMITS.max_cells / width):
         check_size(_count_lines(data) // (_LINES_PER_QUOTED_ROW if has_quotes else 1), width, HEAD_ROWS)
-    grid = _read(data, sample, separator, width, max(widths), has_quotes)
+    grid = _read(data, separator, width, max(widths), has_quotes)
     if '="' in sample:  # Exports write ="00501" to keep a spreadsheet from changing a cell.
         unwrapped = [pc.replace_substring_regex(c.cells, r'^="([^"]*)"$', r"\1") for c in grid.columns]
         grid = _grid([Column(cells) for cells in unwrapped], grid.fields)
@@ -70,18 +70,17 @@ def split_lines(grid: Grid) -> Grid:
     return replace(split, rows=split.rows + grid.rows[0] - 1).noting(*grid.notices, notice)
 
 
-def _read(data: bytes, sample: str, separator: str, width: int, widest: int, has_quotes: bool) -> Grid:
+def _read(data: bytes, separator: str, width: int, widest: int, has_quotes: bool) -> Grid:
     if separator == " ":
         # The "# " before a line of names is no field of its own.
         spaces = rb"(" + _QUOTED + rb")|(?<![^\r\n])(?:#(?= ))? +| +(?![^\r\n])|( +)"
         data = re.sub(spaces, lambda found: found[1] or (b" " if found[2] else b""), data)
-    if width == widest and f'{separator} "' not in sample:
+    if has_quotes and not _quotes_are_sound(data, separator):
+        data = _repair_quotes(data, separator)
+    if width == widest:
         with suppress(pa.ArrowInvalid):
-            table = _parse(data, separator, width, has_quotes)
-            # Fewer rows than lines means cells with line breaks, or a stray quote that swallowed rows.
-            if not has_quotes or len(table) >= _count_lines(data):
-                return _grid([Column(cells) for cells in table.columns])
-    return _read_ragged(_repair_quotes(data, separator) if has_quotes else data, separator, width, widest)
+            return _grid([Column(cells) for cells in _parse(data, separator, width, has_quotes).columns])
+    return _read_ragged(data, separator, width, widest)
 
 
 def _grid(columns: list[Column], fields: np.ndarray | None = None) -> Grid:
@@ -155,6 +154,20 @@ def _read_ragged(data: bytes, separator: str, width: int, widest: int) -> Grid:
         regular = table.column(at).chunks if at < width else [pa.nulls(len(table), pa.string())]
         columns.append(Column(pa.chunked_array([*regular, *odd.chunks]).take(order)))
     return _grid(columns, fields)
+
+
+def _quotes_are_sound(data: bytes, separator: str) -> bool:
+    """Whether the quotes come in pairs that start and end a field, so that none can swallow other rows."""
+    octets = np.frombuffer(data, np.uint8)
+    is_edge = np.isin(np.arange(256), list(f'{separator}\r\n"'.encode()))
+    seen = 0
+    for start in range(0, len(data), _BLOCK_BYTES):
+        quotes = start + np.flatnonzero(octets[start : start + _BLOCK_BYTES] == ord('"'))
+        before_openers, after_closers = quotes[seen % 2 :: 2] - 1, quotes[1 - seen % 2 :: 2] + 1
+        if not is_edge[octets.take(np.concatenate([before_openers, after_closers]), mode="clip")].all():
+            return False
+        seen += len(quotes)
+    return seen % 2 == 0
 
 
 def _repair_quotes(data: bytes, separator: str) -> bytes:

@@ -141,6 +141,14 @@ def test_separators_and_quotes(data, expected):
     assert rows_of(read_table(data)) == expected
 
 
+@pytest.mark.parametrize("last", ['"two\nlines"', '"open'])
+def test_quotes_are_followed_through_a_long_file(last):
+    data = "n,note\n" + '1,"say ""hi"",\nthen go"\n' * 150_000 + f"2,{last}\n3,end\n"
+    notes = values(read_table(data.encode()), "note")
+    assert notes[:-2] == ['say "hi",\nthen go'] * 150_000
+    assert notes[-2:] == ["two\nlines" if last.endswith('"') else '"open', "end"]
+
+
 def test_names_behind_a_comment_sign_stay_over_their_columns():
     table = read_table(b"# time volt\n1 2.5\n2 3.5\n3 5.5\n")
     assert table.frame.to_dict("list") == {"time": [1, 2, 3], "volt": [2.5, 3.5, 5.5]}

@@ -215,6 +215,12 @@ def test_a_column_has_one_date_order():
     assert "(rows 5 and 6)" in said(table)
 
 
+def test_repeated_strays_among_dates_are_reported():
+    table = column(["15/01/2024", "16/01/2024", "45310", "17/01/2024", "45310"])
+    assert [day and day.day for day in values(table)] == [15, 16, None, 17, None]
+    assert "“45310” (rows 4 and 6)" in said(table)
+
+
 def test_day_counts_are_dates_only_in_a_column_called_so():
     assert values(column([45366], name="sale_date"), "sale_date") == [pd.Timestamp("2024-03-15")]
     assert values(column([45366], name="sales to date"), "sales to date") == [45366]
