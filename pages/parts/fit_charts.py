@@ -12,6 +12,7 @@ from pages.parts.show import bound, literal, refusals, show_chart
 from pages.parts.threshold import threshold_slider
 from regcore.charts import fitted
 from regcore.charts.points import ALL_POINTS_UP_TO
+from regcore.charts.redraw import drawn_once
 from regcore.explain.effects import rank_features
 from regcore.explain.summary import held_at
 from regcore.fitting import Fit
@@ -23,7 +24,7 @@ def show_fit_chart(
     fit: Fit, key: str, build: Callable[..., go.Figure], *args: Hashable, alt: str, selectable: bool = True
 ) -> list[int]:
     """Draw `build(fit, *args)`, built once for each fit."""
-    figure = workspace().derive(fit, (key, args), lambda: build(fit, *args))
+    figure = workspace().derive(fit, (key, args), lambda: drawn_once(build(fit, *args)))
     return show_chart(figure, key, alt=alt, selectable=selectable)
 
 
@@ -63,6 +64,8 @@ def show_main_charts(fit: Fit) -> None:
                 if tab.open:
                     with tab, refusals():
                         selected.update(view(fit))
+            if views is right and fit.family == "logistic":
+                threshold_slider("threshold")
     show_selection(sorted(selected), "selection")
 
 
@@ -83,7 +86,7 @@ def _plane(fit: Fit) -> list[int]:
 
 def _actual(fit: Fit) -> list[int]:
     rows = show_fit_chart(fit, "actual_chart", fitted.actual_chart, alt="Actual against predicted values")
-    logged = " The axes are in logs, and predictions are medians." if fit.model.log_target else ""
+    logged = " Predictions are medians, on log axes." if fit.model.log_target else ""
     st.caption(f"The nearer the line, the better the prediction.{logged}")
     return rows
 
@@ -97,9 +100,7 @@ def _residuals(fit: Fit) -> list[int]:
 
 def _s_curve(fit: Fit) -> list[int]:
     threshold = workspace().threshold
-    rows = show_fit_chart(fit, "s_curve_chart", fitted.s_curve_chart, threshold, alt="The fitted S-curve")
-    threshold_slider("threshold")
-    return rows
+    return show_fit_chart(fit, "s_curve_chart", fitted.s_curve_chart, threshold, alt="The fitted S-curve")
 
 
 def _boundary(fit: Fit) -> list[int]:

@@ -15,7 +15,7 @@ from regcore.explain.sentences import describe_effects
 from regcore.explain.summary import describe_descent, held_at, scale_name
 from regcore.fitting import Fit
 
-_FEATURES_IN_WORDS = 6
+_ENOUGH_SENTENCES = 6
 
 
 def show_coefficients(fit: Fit) -> None:
@@ -31,11 +31,13 @@ def show_coefficients(fit: Fit) -> None:
 
 def show_words(fit: Fit) -> None:
     ranked = list(ranking(fit).index)
-    described = ranked[:_FEATURES_IN_WORDS]
-    sentences = [sentence for column in described for sentence in _sentences(fit, column)]
+    sentences: list[str] = []
+    waiting = ranked.copy()
+    while waiting and len(sentences) < _ENOUGH_SENTENCES:
+        sentences += _sentences(fit, waiting.pop(0))
     st.markdown("\n".join(f"- {literal(sentence)}" for sentence in sentences))
     alike = "Each compares rows that are alike in the other features. " if len(ranked) > 1 else ""
-    rest = " The Effects tab describes the other features." if len(ranked) > len(described) else ""
+    rest = " The Effects tab describes the other features." if waiting else ""
     st.caption(f"{alike}These are associations in this data, and need not be causes.{rest}")
 
 
@@ -83,7 +85,8 @@ def show_figures(fit: Fit) -> None:
     grid = st.grid(2, min_column_width=380)
     with grid.card("The model as a whole", caption="On the fitted rows"):
         show_text_table(tables.figure_table(fit), "all_figures")
-    tests = tables.term_table(fit)
+    with st.spinner("Testing each feature…", show_time=True):
+        tests = tables.term_table(fit)
     if not tests.empty:
         with grid.card("Each feature as a whole", caption="One test for all of its coefficients"):
             show_text_table(tests, "term_tests")

@@ -10,15 +10,14 @@ from pages.parts.session import Workspace
 from pages.parts.show import bound
 from regcore.design.solver_settings import GradientDescent
 from regcore.design.spec import Clustered, Penalty, Spec
+from regcore.explain.settings import ERRORS, MISSING
 from regcore.notices import RegcoreError
 from regcore.solvers.catalog import SOLVERS, solver_name
 from regcore.tables.profile import profile
 
 _FIELDS = ("intercept", "weights", "missing", "penalty", "covariance", "solver")
-_MISSING = {"drop": "Leave the row out", "fill": "Fill with the median, and flag it"}
 _L1_RATIOS = {"ridge": 0.0, "lasso": 1.0, "elastic net": 0.5}
 _FIRST_STRENGTH = 0.01
-_ERRORS = {"classical": "Classical", "hc1": "Robust (HC1)", "hc3": "Robust (HC3)", "clustered": "Clustered"}
 _STOPS = {
     "gradient": "The gradient is small",
     "loss_change": "The loss stops changing",
@@ -40,10 +39,11 @@ def choose_options(work: Workspace) -> None:
         st.selectbox,
         "Rows with a missing feature",
         "missing",
-        options=_MISSING,
-        format_func=_MISSING.get,
+        options=MISSING,
+        format_func=MISSING.get,
     )
-    numbers = [name for name, column in profile(work.table).items() if column.is_numeric]
+    columns = profile(work.table)
+    numbers = [name for name in columns if columns[name].is_numeric or name == spec.weights]
     _field(
         work,
         st.selectbox,
@@ -121,8 +121,8 @@ def _choose_errors(work: Workspace) -> None:
         "Standard errors",
         "clustered" if isinstance(covariance, Clustered) else covariance,
         choose,
-        options=_ERRORS,
-        format_func=_ERRORS.get,
+        options=ERRORS,
+        format_func=ERRORS.get,
         key="covariance",
         help="Robust errors hold when the spread is uneven; clustered ones when rows come in related groups.",
     )

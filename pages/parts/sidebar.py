@@ -20,9 +20,12 @@ from regcore.notices import RegcoreError, counted, quoted
 from regcore.tables.profile import profile
 
 _MOST_CLASSES = 200
+# A multiselect may lose a line as it loses focus, and the click that took the focus then misses its target.
+_STEADY = "<style>[data-testid=stMultiSelect] input { min-width: 3rem !important }</style>"
 
 
 def show_sidebar() -> None:
+    st.html(_STEADY)
     choose_source()
     work = workspace()
     try:
@@ -116,7 +119,7 @@ def _choose_event(work: Workspace) -> None:
         event if event in classes else None,
         lambda chosen: work.change(event=chosen),
         options=list(classes),
-        index=None,
+        index=0 if event in classes else None,
         placeholder="Choose a class",
         key="event",
         help="The event. Every other class counts as the rest.",

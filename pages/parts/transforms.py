@@ -1,6 +1,7 @@
 """The sidebar's logs, curves, categories and interactions."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import combinations, islice
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.session import Workspace
-from pages.parts.show import bound, literal
+from pages.parts.show import bound, current_fit, literal
 from regcore.design.cells import level_label
 from regcore.design.editing import (
     Form,
@@ -22,6 +23,7 @@ from regcore.design.spec import Spec
 from regcore.design.target import classes_of
 from regcore.design.terms import Log, columns_of
 from regcore.limits import LIMITS
+from regcore.notices import RegcoreError
 from regcore.tables.profile import profile
 
 _MOST_PAIRS = 20_000
@@ -50,9 +52,7 @@ def choose_transforms(work: Workspace, target_is_amount: bool) -> None:
             key="log_target",
             help="For skewed amounts such as prices. Effects then read as percentages.",
         )
-    _switch(
-        work, "Take the log of", amounts, "log", True, "For features where a doubling matters, not a unit."
-    )
+    _switch(work, "Take the log of a feature", amounts, "log", True, "Where a doubling matters, not a unit.")
     _switch(work, "Allow a curve in", amounts + dates, "degree", 2, "Adds powers: a polynomial.")
     for name, form in forms.items():
         if form.degree > 1:
@@ -81,7 +81,9 @@ def _set(work: Workspace, column: str, field: str, value: Any) -> None:
 def _switch(work: Workspace, label: str, options: Sequence[str], field: str, on: Any, help: str) -> None:
     """A multiselect of the columns whose Form has `field` switched on."""
     off = getattr(Form(), field)
-    chosen = [name for name in options if getattr(form_of(work.spec, name), field) != off]
+    # Those already chosen are offered even if they no longer suit, so that they can be switched off.
+    chosen = [name for name in work.spec.feature_columns if _is_on(work, name, field, off)]
+    options = list(dict.fromkeys([*options, *chosen]))
 
     def apply(names: list[str]) -> None:
         for name in set(names) ^ set(chosen):
@@ -89,6 +91,12 @@ def _switch(work: Workspace, label: str, options: Sequence[str], field: str, on:
 
     if options:
         bound(st.multiselect, label, chosen, apply, options=options, key=field, help=help, placeholder="None")
+
+
+def _is_on(work: Workspace, column: str, field: str, off: Any) -> bool:
+    # Choosing a baseline makes a Category of text too, which is no choice to undo.
+    is_moot = field == "category" and not profile(work.table)[column].is_numeric
+    return getattr(form_of(work.spec, column), field) != off and not is_moot
 
 
 def _choose_interactions(work: Workspace) -> None:
@@ -123,6 +131,8 @@ def _choose_baseline(work: Workspace, name: str, form: Form) -> None:
     if not levels:
         return
     baseline = levels[0] if form.baseline is None else level_label(form.baseline)
+    with suppress(RegcoreError, KeyError):  # The first level may occur only in rows that are not used.
+        baseline = current_fit().model.inputs[name].levels[0]
     bound(
         st.selectbox,
         f"Baseline for {literal(name)}",

@@ -34,10 +34,10 @@ class FeatureAxis:
         random = np.random.default_rng(list(self._fit.model.inputs).index(self.column))
         return values + random.uniform(-_JITTER, _JITTER, len(values))
 
-    def grid(self, size: int) -> tuple[np.ndarray, np.ndarray]:
+    def grid(self, size: int, margin: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
         """Places from one end of the axis to the other, and the feature's value at each."""
         if not self.levels:
-            values = span(self._fit, self.column, size)
+            values = span(self._fit, self.column, size, margin)
             return for_axis(self._fit, self.column, values), values
         each = max(size // len(self.levels), 2)
         codes = np.repeat(np.arange(len(self.levels)), each)

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from regcore.charts.theme import BLUE, GUIDE, ORANGE, faded, guide, new_figure, shortened
+from regcore.charts.theme import BLUE, GREEN, GUIDE, ORANGE, RED, faded, guide, new_figure, shortened
 from regcore.stats.classification import Confusion
 from regcore.wording import number
 
@@ -24,7 +24,7 @@ def confusion_chart(counts: Confusion, classes: tuple[str, str], source: str) ->
         [
             go.Heatmap(
                 z=[[1, 0], [0, 1]],
-                colorscale=[[0, faded(ORANGE, 0.22)], [1, faded(BLUE, 0.22)]],
+                colorscale=[[0, faded(RED, 0.2)], [1, faded(GREEN, 0.2)]],
                 showscale=False,
                 hoverinfo="skip",
                 xgap=4,

@@ -7,12 +7,13 @@ from regcore.charts.axes import FeatureAxis
 from regcore.charts.effects import add_curve, outcome_axis, outcome_title
 from regcore.charts.points import Groups, Rows, add_points
 from regcore.charts.theme import BLUE, GREY, GUIDE, ORANGE, color, faded, guide, new_figure, shortened
-from regcore.design.terms import label
 from regcore.explain import curves
 from regcore.fitting import Fit
 from regcore.wording import percent
 
 _MOST_LINES = 8
+_MARGIN = 0.04
+_LOG = {"type": "log", "nticks": 4}
 _SHADES = [[0, faded(BLUE, 0.26)], [0.5, faded(GREY, 0.03)], [1, faded(ORANGE, 0.26)]]
 
 
@@ -38,9 +39,7 @@ def line_chart(fit: Fit, column: str, by: str | None = None, segments: bool = Fa
     """Points, the fitted line or S-curve, its 95% band and, if asked, each point's residual."""
     axis = FeatureAxis(fit, column)
     figure = new_figure(x=column, y=outcome_title(fit), xaxis=axis.layout, yaxis=outcome_axis(fit))
-    groups = _classes(fit)
-    if by is not None:
-        groups = Groups(curves.row_values(fit, by), list(map(str, fit.model.inputs[by].levels)))
+    groups = _groups(fit)
     x, y = axis.of_rows(), curves.in_units(fit, fit.actual)
     shown = add_points(figure, _rows(fit), x, y, groups=groups, unusual=fit.actual - fit.fitted)
     if segments:
@@ -91,25 +90,27 @@ def plane_chart(fit: Fit, first: str, second: str) -> go.Figure:
 
 def actual_chart(fit: Fit) -> go.Figure:
     """Actual against predicted, around the line where they are equal."""
-    target = fit.spec.target_column
-    scale = {"type": "log", "nticks": 4} if fit.model.log_target else {}
+    target, scale = fit.spec.target_column, _LOG if fit.model.log_target else {}
     figure = new_figure(x=f"Predicted {target}", y=f"Actual {target}", xaxis=scale, yaxis=scale)
-    predicted = curves.in_units(fit, fit.fitted)
-    add_points(
-        figure, _rows(fit), predicted, curves.in_units(fit, fit.actual), unusual=fit.actual - fit.fitted
-    )
+    predicted, actual = curves.in_units(fit, fit.fitted), curves.in_units(fit, fit.actual)
+    add_points(figure, _rows(fit), predicted, actual, groups=_groups(fit), unusual=fit.actual - fit.fitted)
     ends = [predicted.min(), predicted.max()]
-    stroke = {"color": ORANGE, "width": 2.5}
+    stroke = {"color": GREY if len(figure.data) > 1 else ORANGE, "width": 2.5}
     return figure.add_scatter(
         x=ends, y=ends, mode="lines", line=stroke, name="Exactly right", hoverinfo="skip", showlegend=False
     )
 
 
 def residual_chart(fit: Fit) -> go.Figure:
-    """Residuals against fitted values, on the scale that the model is fitted on."""
-    name = outcome_title(fit).replace("Chance", "chance", 1) if _classes(fit) else label(fit.spec.target)
-    figure = new_figure(x=f"Predicted {name}", y="Actual minus predicted", shapes=[guide(y=0)])
-    add_points(figure, _rows(fit), fit.fitted, fit.actual - fit.fitted, groups=_classes(fit))
+    """Residuals against fitted values. For a log target they are ratios, on log axes."""
+    x = "Predicted " + (outcome_title(fit).replace("C", "c", 1) if fit.event else fit.spec.target_column)
+    if fit.model.log_target:
+        ratio = _LOG | {"ticksuffix": "×"}
+        figure = new_figure(x=x, y="Actual over predicted", xaxis=_LOG, yaxis=ratio, shapes=[guide(y=1)])
+    else:
+        figure = new_figure(x=x, y="Actual minus predicted", xaxis=outcome_axis(fit), shapes=[guide(y=0)])
+    predicted, residuals = curves.in_units(fit, fit.fitted), curves.in_units(fit, fit.actual - fit.fitted)
+    add_points(figure, _rows(fit), predicted, residuals, groups=_groups(fit))
     return figure
 
 
@@ -119,7 +120,7 @@ def s_curve_chart(fit: Fit, threshold: float) -> go.Figure:
         figure = line_chart(fit, columns[0])
     else:
         figure = new_figure(x="The model's score (log-odds)", y=outcome_title(fit), yaxis=outcome_axis(fit))
-        add_points(figure, _rows(fit), fit.estimate.scores, fit.actual, groups=_classes(fit))
+        add_points(figure, _rows(fit), fit.estimate.scores, fit.actual, groups=_groups(fit))
         add_curve(figure, curves.s_curve(fit), None, GREY)
     return figure.add_shape(guide(y=threshold))
 
@@ -127,8 +128,8 @@ def s_curve_chart(fit: Fit, threshold: float) -> go.Figure:
 def boundary_chart(fit: Fit, first: str, second: str, threshold: float) -> go.Figure:
     """The decision boundary over probability shading, with any other features at their typical values."""
     x, y = FeatureAxis(fit, first), FeatureAxis(fit, second)
-    (across, x_values), (along, y_values) = x.grid(48), y.grid(48)
-    chance = curves.surface(fit, {first: x_values, second: y_values}).astype(np.float32)
+    (across, x_values), (along, y_values) = x.grid(40, _MARGIN), y.grid(40, _MARGIN)
+    chance = curves.surface(fit, {first: x_values, second: y_values})
     grid = {"x": across, "y": along, "z": chance, "showscale": False, "hoverinfo": "skip"}
     shades = [_SHADES[0], [min(max(threshold, 0.01), 0.99), _SHADES[1][1]], _SHADES[2]]
     traces = [go.Heatmap(**grid, colorscale=shades, zmin=0, zmax=1, zsmooth="best", name="Chance")]
@@ -149,13 +150,17 @@ def boundary_chart(fit: Fit, first: str, second: str, threshold: float) -> go.Fi
         side = "below" if np.nanmax(chance) <= threshold else "above"
         corner = {"xref": "paper", "yref": "paper", "x": 0.99, "y": 0.99, "showarrow": False}
         figure.add_annotation(text=f"No boundary in view: all is {side} {percent(threshold)}", **corner)
-    add_points(figure, _rows(fit), x.of_rows(), y.of_rows(), groups=_classes(fit))
-    return figure.update_traces(cliponaxis=False, selector={"type": "scatter"})
+    add_points(figure, _rows(fit), x.of_rows(), y.of_rows(), groups=_groups(fit))
+    return figure
 
 
 def _rows(fit: Fit) -> Rows:
     return Rows(fit.table, fit.positions)
 
 
-def _classes(fit: Fit) -> Groups | None:
-    return Groups(fit.actual.astype(np.int8), curves.class_names(fit)) if fit.family == "logistic" else None
+def _groups(fit: Fit) -> Groups | None:
+    """What colours the points of every chart: the class, or else the category that has a line per level."""
+    if fit.family == "logistic":
+        return Groups(fit.actual.astype(np.int8), curves.class_names(fit))
+    _, by = line_columns(fit) or (None, None)
+    return None if by is None else Groups(curves.row_values(fit, by), fit.model.inputs[by].levels)

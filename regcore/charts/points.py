@@ -13,7 +13,8 @@ from regcore.tables import Table, is_label
 # A browser takes about a fifth of a second to draw a thousand points.
 ALL_POINTS_UP_TO = 2_500
 _SAMPLED = 500
-_EXTREMES = 12
+_EXTREMES = 10
+_IN_BETWEEN = 8
 _LEAST_PER_GROUP = 100
 _LABEL_PROBE = 200
 # Plotly draws every point again if it must widen a margin, or if Streamlit must switch selecting on.
@@ -126,7 +127,15 @@ def _extremes(values: np.ndarray, sample: np.ndarray) -> list[np.ndarray]:
     if len(known) < _EXTREMES:
         return []
     low, high = np.flatnonzero(values < known[_EXTREMES - 1]), np.flatnonzero(values > known[-_EXTREMES])
-    return [low[np.argsort(values[low])[:_EXTREMES]], high[np.argsort(values[high])[-_EXTREMES:]]]
+    return [_thinned(low[np.argsort(values[low])]), _thinned(high[np.argsort(values[high])[::-1]])]
+
+
+def _thinned(tail: np.ndarray) -> np.ndarray:
+    """The outermost rows, and ever fewer of the next, so that a smooth tail does not seem to have a gap."""
+    if len(tail) <= _EXTREMES:
+        return tail
+    ranks = np.geomspace(_EXTREMES, len(tail), _IN_BETWEEN + 2)[1:-1].astype(int)
+    return np.append(tail[:_EXTREMES], tail[ranks])
 
 
 def _label_column(table: Table) -> pd.Series | None:

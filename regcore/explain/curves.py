@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regcore.design.cells import Categories, as_dates, level_label
+from regcore.design.cells import Categories, as_dates, level_label, spaced
 from regcore.design.encoding import Encoding
 from regcore.fitting import Fit
 from regcore.solvers.families import FAMILIES
@@ -17,6 +17,7 @@ from regcore.wording import number
 
 _CURVE_POINTS = 80
 _MOST_CASES = 8
+_ROWS_FOR_LANDMARKS = 20_000
 
 
 def in_units(fit: Fit, values: np.ndarray) -> np.ndarray:
@@ -49,7 +50,7 @@ def value_text(fit: Fit, column: str, value: Any) -> str:
 def landmarks(fit: Fit, column: str) -> list[float]:
     """A low, a middling and a high value that occur: the 10th, 50th and 90th percentiles, or the two ends."""
     values = row_values(fit, column)
-    marks = np.unique(np.quantile(values, [0.1, 0.5, 0.9], method="nearest"))
+    marks = np.unique(np.quantile(spaced(values, _ROWS_FOR_LANDMARKS), [0.1, 0.5, 0.9], method="nearest"))
     return marks.tolist() if len(marks) > 1 else [float(values.min()), float(values.max())]
 
 
@@ -59,10 +60,12 @@ def partners(fit: Fit, column: str) -> list[str]:
     return [name for name in dict.fromkeys(names) if name != column]
 
 
-def part_with(fit: Fit, column: str) -> tuple[Encoding, list[int]]:
-    """The design's columns that read this feature, and their positions."""
+def part_with(fit: Fit, *features: str) -> tuple[Encoding, list[int]]:
+    """The design's columns that read any of these features, and their positions."""
     whole = fit.prepared.encoding
-    positions = [at for at, each in enumerate(whole.columns) if any(f.column == column for f in each.factors)]
+    positions = [
+        at for at, each in enumerate(whole.columns) if any(f.column in features for f in each.factors)
+    ]
     return Encoding(whole.inputs, tuple(whole.columns[at] for at in positions)), positions
 
 
@@ -71,12 +74,15 @@ def cases(fit: Fit, column: str) -> list[Any]:
     return list(fit.model.inputs[column].levels[:_MOST_CASES]) or landmarks(fit, column)
 
 
-def span(fit: Fit, column: str, size: int) -> np.ndarray:
-    """Values from a feature's lowest to its highest."""
-    reader = fit.model.inputs[column]
-    assert reader.low is not None and reader.high is not None
-    logged = (column, "log") in {part for each in part_with(fit, column)[0].columns for part in each.term}
-    return (np.geomspace if logged else np.linspace)(reader.low, reader.high, size)
+def span(fit: Fit, column: str, size: int, margin: float = 0.0) -> np.ndarray:
+    """Values from a feature's lowest to its highest, and a share of that range beyond each."""
+    low, high = fit.model.inputs[column].low, fit.model.inputs[column].high
+    assert low is not None and high is not None
+    if column in fit.model.logged:
+        beyond = (high / low) ** margin
+        return np.geomspace(low / beyond, high * beyond, size)
+    beyond = margin * (high - low)
+    return np.linspace(low - beyond, high + beyond, size)
 
 
 def as_cells(fit: Fit, values: Mapping[str, Any], count: int) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What a change in one feature does to the prediction, whatever logs, powers and interactions it is in."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from math import floor, log10, nan
@@ -10,12 +11,13 @@ import numpy as np
 import pandas as pd
 
 from regcore.design.encoding import Encoding
-from regcore.explain.curves import as_cells, cases, landmarks, part_with, partners, row_values, typical_values
+from regcore.explain.curves import as_cells, cases, landmarks, part_with, partners, typical_values
 from regcore.fitting import Fit
 from regcore.solvers.families import FAMILIES
 from regcore.stats.distributions import critical_value
 
 Move = Literal["step", "percent", "between"]
+Pair = tuple[Any, Any]
 
 PERIODS = {365.25: "year", 7.0: "week", 1.0: "day", 1 / 24: "hour", 1 / 1440: "minute"}
 
@@ -47,47 +49,41 @@ def effects_of(fit: Fit, column: str) -> list[Effect]:
     typical = typical_values(fit)
     others = partners(fit, column)
     held = {name: typical[name] for name in others}
-    occurs = _occurrence(fit, [column, *others])
     effects = []
     for given in [held | {others[0]: case} for case in cases(fit, others[0])] if others else [{}]:
-        for start, end in pairs:
-            if not (occurs(given | {column: start}) and occurs(given | {column: end})):
-                continue
-            rows = (
-                part.design(as_cells(fit, given | {column: [start, end]}, 2), 2).chunk(slice(None)).to_array()
-            )
-            contrast = np.zeros(len(fit.solution.working))
-            contrast[positions] = rows[1] - rows[0]
-            effects.append(
-                Effect(column, move, start, end, step, tuple(given.items()), *_measure(fit, contrast))
-            )
+        if not (known := _determined(fit, column, pairs, given)):
+            continue
+        before, after = (
+            part.design(as_cells(fit, given | {column: values}, len(known)), len(known)).chunk(slice(None))
+            for values in zip(*known, strict=True)
+        )
+        sizes = _measure(fit, after.to_array() - before.to_array(), positions)
+        effects += [
+            Effect(column, move, start, end, step, tuple(given.items()), *size)
+            for (start, end), size in zip(known, sizes, strict=True)
+        ]
     return effects
 
 
 def average_points(fit: Fit, effect: Effect) -> float:
     """The effect on the event's chance, in percentage points, averaged over every row."""
     start = dict(effect.given) | ({effect.column: effect.start} if effect.move == "between" else {})
-    scores = fit.estimate.scores
+    scores, chance = fit.estimate.scores, FAMILIES[fit.family].mean
     if start:
-        cells = dict(fit.prepared.cells) | as_cells(fit, start, fit.n_used)
-        scores = fit.prepared.encoding.design(cells, fit.n_used).times(fit.solution.working)
-    chance = FAMILIES[fit.family].mean
-    return 100 * float(np.average(chance(scores + effect.estimate) - chance(scores), weights=fit.weights))
+        scores = scores + _contribution(fit, tuple(start), start) - _contribution(fit, tuple(start), {})
+    before = chance(scores) if start else fit.fitted
+    return 100 * float(np.average(chance(scores + effect.estimate) - before, weights=fit.weights))
 
 
 def rank_features(fit: Fit) -> pd.Series:
     """The standard deviation, over the rows, of what each feature adds to the score. Largest first."""
-    spreads, cells = {}, dict(fit.prepared.cells)
+    spreads = {}
     for column, typical in typical_values(fit).items():
-        part, positions = part_with(fit, column)
-        if not positions:
+        if not part_with(fit, column)[1]:
             continue
-        working = fit.solution.working[positions]
-        added = part.design(cells, fit.n_used).times(working)
+        added = _contribution(fit, (column,), {})
         if partners(fit, column):
-            added -= part.design(cells | as_cells(fit, {column: typical}, fit.n_used), fit.n_used).times(
-                working
-            )
+            added -= _contribution(fit, (column,), {column: typical})
         spreads[column] = spread(fit, added)
     return pd.Series(spreads, dtype=float).sort_values(ascending=False, kind="stable")
 
@@ -110,21 +106,42 @@ def comparable_coefficients(fit: Fit) -> pd.DataFrame:
 
 def spread(fit: Fit, values: np.ndarray) -> float:
     """The standard deviation over the rows used."""
-    weights = fit.weights
-    return float(np.sqrt(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights)))
+    squares = values - np.average(values, weights=fit.weights)
+    return float(np.sqrt(np.average(np.square(squares, out=squares), weights=fit.weights)))
 
 
-def _occurrence(fit: Fit, columns: list[str]) -> Callable[[dict[str, Any]], bool]:
-    """Tells whether any row has a case's mix of categories. Of other mixes the data can say nothing."""
-    levels = {name: fit.model.inputs[name].levels for name in columns if fit.model.inputs[name].levels}
-    if len(levels) < 2:
-        return lambda case: True
-    seen = pd.DataFrame({name: row_values(fit, name) for name in levels}).drop_duplicates()
-    mixes = set(seen.itertuples(index=False, name=None))
-    return lambda case: tuple(levels[name].index(case[name]) for name in levels) in mixes
+def _contribution(fit: Fit, features: tuple[str, ...], changed: Mapping[str, Any]) -> np.ndarray:
+    """What the terms that read these features add to each row's score, with some values `changed`."""
+    part, positions = part_with(fit, *features)
+    cells = dict(fit.prepared.cells) | as_cells(fit, changed, fit.n_used)
+    return part.design(cells, fit.n_used).times(fit.solution.working[positions])
 
 
-def _moves(fit: Fit, column: str, part: Encoding) -> tuple[Move, float | None, list[tuple[Any, Any]]]:
+def _determined(fit: Fit, column: str, pairs: list[Pair], given: dict[str, Any]) -> list[Pair]:
+    """The comparisons that the rows can settle. For any other, the coefficients give an arbitrary figure."""
+    for known in fit.model.coverage.combinations:
+        # Two towns can be compared "with the region equal" only if they lie in one region.
+        company = defaultdict(set)
+        for levels in known.seen:
+            mix = dict(zip(known.columns, levels, strict=True))
+            if all(given.get(name, level) == level for name, level in mix.items()):
+                company[mix.pop(column, None)].add(tuple(mix.values()))
+        if column in known.columns:
+            pairs = [(start, end) for start, end in pairs if company[start] & company[end]]
+        elif not company:
+            return []
+
+    def has_no_slope(case: dict[str, Any]) -> bool:
+        return any(
+            case.get(pinned.column, pinned.values[0]) not in pinned.values
+            and all(case.get(each.column) == each.level for each in pinned.levels)
+            for pinned in fit.model.coverage.pinned
+        )
+
+    return [pair for pair in pairs if not any(has_no_slope(given | {column: value}) for value in pair)]
+
+
+def _moves(fit: Fit, column: str, part: Encoding) -> tuple[Move, float | None, list[Pair]]:
     reader = fit.model.inputs[column]
     if reader.levels:
         return "between", None, [(reader.levels[0], level) for level in reader.levels[1:]]
@@ -148,18 +165,19 @@ def _round_step(width: float, is_date: bool) -> float:
     return 1.0 if 1 <= width < 200 or width == 0 else 10.0 ** floor(log10(width / 2))
 
 
-def _measure(fit: Fit, contrast: np.ndarray) -> tuple[float, float, float]:
-    """contrast @ the working coefficients, and the ends of its 95% interval where it has one."""
-    estimate, optimum = float(contrast @ fit.solution.working), fit.estimate.optimum
-    if fit.covariance is None:
-        return estimate, nan, nan
-    if not optimum.separation:
-        margin = critical_value(fit.covariance.df) * float(np.linalg.norm(contrast @ fit.covariance.root))
-        return estimate, estimate - margin, estimate + margin
-    # Under separation only profile intervals hold, and there is one only for each single coefficient.
-    involved = np.flatnonzero(contrast)
-    if len(involved) != 1 or np.count_nonzero(optimum.to_original[involved]) != 1:
-        return estimate, nan, nan
-    row = fit.coefficients.loc[fit.prepared.encoding.labels[involved[0]]]
-    low, high = sorted(contrast[involved[0]] * row[["ci_low", "ci_high"]])
-    return estimate, low, high
+def _measure(fit: Fit, contrasts: np.ndarray, positions: list[int]) -> Iterator[tuple[float, float, float]]:
+    """Each contrast times the working coefficients at `positions`, and its 95% interval where it has one."""
+    estimates, optimum = contrasts @ fit.solution.working[positions], fit.estimate.optimum
+    margins = np.full(len(estimates), nan)
+    if fit.covariance is not None and not optimum.separation:
+        errors = np.linalg.norm(contrasts @ fit.covariance.root[positions], axis=1)
+        margins = critical_value(fit.covariance.df) * errors
+    for contrast, estimate, margin in zip(contrasts, estimates.tolist(), margins.tolist(), strict=True):
+        low, high = estimate - margin, estimate + margin
+        # Under separation only profile intervals hold, and there is one only for each single coefficient.
+        if optimum.separation and np.count_nonzero(contrast) == 1:
+            at = positions[np.flatnonzero(contrast)[0]]
+            if np.count_nonzero(optimum.to_original[at]) == 1:
+                row = fit.coefficients.loc[fit.prepared.encoding.labels[at]]
+                low, high = sorted(contrast.sum() * row[["ci_low", "ci_high"]])
+        yield estimate, low, high

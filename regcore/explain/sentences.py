@@ -31,7 +31,7 @@ def describe(fit: Fit, effect: Effect) -> str:
     change = _move(fit, effect)
     opening = f"Where {conditions}, {change}" if conditions else change[0].upper() + change[1:]
     outcome = _odds(fit, effect) if fit.family == "logistic" else _amount(fit, effect)
-    doubt = " The data leave its direction open." if effect.ci_low < 0 < effect.ci_high else ""
+    doubt = " It could go either way." if effect.ci_low < 0 < effect.ci_high else ""
     return f"{opening} goes with {outcome}.{doubt}"
 
 
@@ -39,10 +39,14 @@ def _move(fit: Fit, effect: Effect) -> str:
     name = quoted(effect.column)
     if effect.step is not None and effect.move == "percent":
         return f"each {number(effect.step)}% more {name}"
+    if effect.step is not None and fit.model.inputs[effect.column].kind == "date":
+        return f"each {PERIODS[effect.step]} later in {name}"
     if effect.step is not None:
-        is_date = fit.model.inputs[effect.column].kind == "date"
-        step = f"{PERIODS[effect.step]} later" if is_date else f"extra {number(effect.step)}"
-        return f"each {step} in {name}"
+        return (
+            f"each extra unit of {name}"
+            if effect.step == 1
+            else f"each extra {number(effect.step)} in {name}"
+        )
     start, end = (_value(fit, effect.column, value) for value in (effect.start, effect.end))
     return f"{name} being {end} rather than {start}"
 
@@ -57,13 +61,15 @@ def _amount(fit: Fit, effect: Effect) -> str:
     if fit.model.log_target:
         values, unit = [100 * expm1(_bounded(value)) for value in values], "%"
     elif fit.event is not None:
-        values, unit = [100 * value for value in values], " points"
-        what = f"chance that {what} is {quoted(fit.event)}"
+        values = [100 * value for value in values]
     size, low, high = (text.removeprefix("−") + unit for text in with_interval(*values))
     interval = f"{high} to {low}" if effect.estimate < 0 else f"{low} to {high}"
     if effect.ci_low < 0 < effect.ci_high:
-        interval = f"{low} less to {high} more"
-    amount = f"{size} {'less' if effect.estimate < 0 else 'more'} {what}"
+        interval = f"{low} lower to {high} higher"
+    direction = "lower" if effect.estimate < 0 else "higher"
+    amount = f"{size} {direction} {what}"
+    if fit.event is not None:
+        amount = f"{size} percentage points {direction} chance that {what} is {quoted(fit.event)}"
     return f"{amount} (95% interval {interval})" if isfinite(effect.ci_low) else amount
 
 

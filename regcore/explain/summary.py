@@ -47,10 +47,10 @@ def headline(fit: Fit, threshold: float = 0.5) -> str:
     if fit.family == "logistic":
         counts, (other, event) = confusion(fit.actual, fit.fitted, threshold, fit.weights), class_names(fit)
         return (
-            f"The model ranks {quoted(event)} above {quoted(other)} in {percent(fit.metrics['auc'])} of "
-            f"pairs, and gets {percent(counts.accuracy)} of rows right, against "
+            f"The model classifies {percent(counts.accuracy)} correctly, against "
             f"{percent(counts.majority_accuracy)} for always guessing "
-            f"{quoted(event if counts.event_rate > 0.5 else other)}."
+            f"{quoted(event if counts.event_rate > 0.5 else other)}, and scores {quoted(event)} above "
+            f"{quoted(other)} {percent(fit.metrics['auc'])} of the time."
         )
     target, explained = quoted(label(fit.spec.target)), fit.metrics["r_squared"]
     miss, plain_miss = _miss(fit, fit.metrics["rmse"]), _miss(fit, spread(fit, fit.actual))
@@ -64,7 +64,7 @@ def headline(fit: Fit, threshold: float = 0.5) -> str:
 def key_figures(fit: Fit, threshold: float = 0.5) -> list[KeyFigure]:
     total = len(fit.table.frame)
     used = f"{fit.n_used:,}" + (f" of {total:,}" if fit.n_used < total else "")
-    rows = KeyFigure("Rows used", used, "The notes say which rows were not used, and why.")
+    rows = KeyFigure("Rows used", used, "If any were not used, the notes below say which and why.")
     metrics = fit.metrics
     if fit.family == "logistic":
         counts = confusion(fit.actual, fit.fitted, threshold, fit.weights)
@@ -132,6 +132,7 @@ def _decimal(value: float) -> str:
 
 def _miss(fit: Fit, error: float) -> str:
     if fit.model.log_target and isfinite(error) and error < 100:
-        return percent(float(np.expm1(error)))
+        factor = float(np.exp(error))
+        return percent(factor - 1) if factor < 2 else f"{number(factor)}×"
     # What is left of an exact fit is rounding.
     return number(0 if error < 1e-12 * abs(fit.actual[0]) else error)

@@ -132,6 +132,17 @@ def test_the_sidebar_follows_a_spec_set_elsewhere(app):
     assert app.at.number_input(key="strength").value == 0.2
 
 
+def test_the_sidebar_shows_the_baseline_that_the_fit_uses(app):
+    app.upload("shop,y\na,\nb,1\nb,2\nc,4\nc,7\nb,3\n")
+    assert opened(app, transform=True).at.selectbox(key="baseline_shop").value == "b"
+
+
+def test_a_transform_that_does_not_suit_its_column_can_be_undone(app):
+    app.work.spec = Spec("body_mass_g", (Log("species"),))
+    assert "“species”" in opened(app, transform=True).errors[0]
+    assert not opened(app, transform=True).set("multiselect", "log", []).errors
+
+
 def test_a_number_of_rows_sets_the_threshold(app):
     opened(app.sample("churn"), fit_tabs="Decisions").set("number_input", "top_rows", 100)
     assert (app.work.fit().fitted >= app.work.threshold).sum() == 100

@@ -66,6 +66,19 @@ def test_a_clicked_point_is_listed_and_can_be_left_out(visit, sales):
     assert visitor.chart("residual_chart")[0]["size"] == 120
 
 
+def test_a_new_chart_is_drawn_once(visit):
+    visitor = visit()
+    visitor.page.evaluate("""() => {
+        window.placed = 0;
+        new MutationObserver(changes => {
+            window.placed += changes.filter(change => change.target.matches(".point")).length;
+        }).observe(document, {subtree: true, attributeFilter: ["transform"]});
+    }""")
+    visitor.remove("features", "species")
+    expect(visitor.main.locator(".point:visible")).to_have_count(2 * 342)
+    assert visitor.page.evaluate("window.placed") == 2 * 342
+
+
 def test_column_names_stay_text(visit, sales):
     names = ["![a](b) $a$ :red[x]", "<b>x</b> %{y}", "www.a.test a@b.test -> :smile:", "**y** :streamlit:"]
     visitor = visit()

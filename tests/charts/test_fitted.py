@@ -27,6 +27,21 @@ def test_the_line_and_band_of_a_log_model_are_in_original_units():
     assert_allclose(band.y, [*expected["mean_ci_upper"], *expected["mean_ci_lower"][::-1]])
 
 
+def test_the_residuals_of_a_log_model_are_ratios_against_predictions_in_original_units():
+    (points,) = fitted.residual_chart(fit_spec(HOUSES, Spec(Log("price"), ("area_m2",)))).data
+    predicted = np.exp(smf.ols("np.log(price) ~ area_m2", HOUSES.frame).fit().fittedvalues)
+    assert_allclose(points.x, predicted)
+    assert_allclose(points.y, HOUSES.frame["price"] / predicted)
+
+
+def test_a_level_keeps_its_colour_in_every_chart():
+    fit = fit_spec(HOUSES, Spec("price", ("area_m2", "garage")))
+    charts = fitted.line_chart(fit, "area_m2", "garage"), fitted.actual_chart(fit), fitted.residual_chart(fit)
+    first, *rest = ({trace.name: trace.marker.color for trace in chart.data[:2]} for chart in charts)
+    assert list(first) == ["no", "yes"]
+    assert rest == [first, first]
+
+
 def test_the_plane_is_the_fit():
     fit = fit_spec(HOUSES, Spec("price", ("area_m2", "age_years")))
     plane = fitted.plane_chart(fit, "area_m2", "age_years").data[0]

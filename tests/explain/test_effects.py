@@ -13,6 +13,7 @@ from regcore.explain.summary import headline
 from regcore.fitting import fit_spec
 from regcore.samples import load_sample
 from regcore.tables import as_table
+from regcore.wording import number
 
 HOUSES, CHURN = load_sample("houses"), load_sample("churn")
 
@@ -21,7 +22,7 @@ def test_five_points():
     # By hand: Sxx = 32.8, Sxy = 29.8 and Syy = 30.8, so the slope is 0.9085 ± 3.182 × 0.1946.
     fit = fit_spec(load_sample("five_points"), Spec("y", ("x",)))
     assert describe_effects(fit, "x") == [
-        "Each extra 1 in “x” goes with 0.91 more “y” (95% interval 0.29 to 1.53)."
+        "Each extra unit of “x” goes with 0.91 higher “y” (95% interval 0.29 to 1.53)."
     ]
     assert "88%" in headline(fit)
 
@@ -32,9 +33,9 @@ def test_logs_read_as_percentages():
     more = 100 * (1.1 ** peer["np.log(area_m2)"] - 1)
     less = 100 * (1 - np.exp(peer["age_years"]))
     assert (
-        f"Each 10% more “area_m2” goes with {more:.2f}% more “price”" in describe_effects(fit, "area_m2")[0]
+        f"Each 10% more “area_m2” goes with {more:.2f}% higher “price”" in describe_effects(fit, "area_m2")[0]
     )
-    assert f"goes with {less:.3f}% less “price”" in describe_effects(fit, "age_years")[0]
+    assert f"goes with {less:.3f}% lower “price”" in describe_effects(fit, "age_years")[0]
 
 
 def test_categories_are_compared_with_their_baseline():
@@ -90,11 +91,57 @@ def test_nothing_is_said_of_a_mix_of_categories_that_never_occurs():
     assert [dict(effect.given)["district"] for effect in effects] == ["Centre", "Hillside", "Outskirts"]
 
 
+def test_nested_categories_are_compared_only_where_the_rest_can_be_equal():
+    frame = HOUSES.frame.assign(
+        side=HOUSES.frame["district"].isin(["Centre", "Hillside"]).map({True: "east", False: "west"})
+    )
+    fit, means = (
+        fit_spec(frame, Spec("price", ("side", "district"))),
+        frame.groupby("district")["price"].mean(),
+    )
+    assert effects_of(fit, "side") == []
+    (effect,) = effects_of(fit, "district")
+    assert (effect.end, effect.estimate) == ("Hillside", pytest.approx(means["Hillside"] - means["Centre"]))
+
+
+def test_a_level_with_one_row_is_given_no_slope():
+    frame = pd.DataFrame(
+        {"g": [*"aaaabbbbc"], "x": [1, 2, 3, 4, 1, 2, 3, 4, 9], "y": [1, 3, 2, 5, 9, 6, 7, 2, 4]}
+    )
+    fit = fit_spec(frame, Spec("y", ("x", "g", Interaction("x", "g"))))
+    slopes = {dict(effect.given)["g"]: effect.estimate for effect in effects_of(fit, "x")}
+    assert slopes == pytest.approx({"a": 1.1, "b": -2.0})
+    assert {effect.end for effect in effects_of(fit, "g")} == {"b"}
+
+
+def test_counts_read_like_the_rows_that_they_stand_for():
+    counts = pd.DataFrame(
+        {"dose": np.repeat([1, 2, 4, 8], 2), "died": [1, 0] * 4, "n": [2, 98, 10, 90, 40, 60, 90, 10]}
+    )
+    spec = Spec("died", (Log("dose"),))
+    weighted = fit_spec(counts, spec.replace(weights="n"))
+    repeated = fit_spec(counts.loc[counts.index.repeat(counts["n"])], spec)
+    assert describe_effects(weighted, "dose") == describe_effects(repeated, "dose")
+    assert headline(weighted) == headline(repeated)
+    # Flagging the top dose gets 98 + 90 + 60 + 90 of 400 right, and 258 did not die.
+    assert "84% correctly, against 64% for always guessing “0”" in headline(weighted)
+
+
+def test_without_an_intercept_the_headline_claims_no_share_of_variation():
+    fit = fit_spec(HOUSES, Spec("price", ("bedrooms",), intercept=False))
+    miss = np.sqrt(np.mean(smf.ols("price ~ 0 + bedrooms", HOUSES.frame).fit().resid ** 2))
+    plain = HOUSES.frame["price"].std(ddof=0)
+    assert headline(fit) == (
+        f"The model typically misses “price” by {number(miss)}, "
+        f"against {number(plain)} for guessing the average."
+    )
+
+
 def test_dates_read_in_days_or_years():
     day = pd.date_range("2015-01-01", periods=200, freq="10D")
     frame = pd.DataFrame({"day": day, "sales": 20 * np.arange(200) + np.resize([40, -40, -40, 40], 200)})
     (sentence,) = describe_effects(fit_spec(as_table(frame), Spec("sales", ("day",))), "day")
-    assert sentence.startswith("Each year later in “day” goes with 730.5 more “sales”")
+    assert sentence.startswith("Each year later in “day” goes with 730.5 higher “sales”")
 
 
 def test_a_penalised_fit_claims_no_interval():
