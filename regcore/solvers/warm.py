@@ -11,7 +11,6 @@ _STEPS, _HALVINGS, _GUESSES = 25, 30, 6
 # How far the scores may move before the Hessian is measured again.
 _DRIFT = 0.05
 _NEAR, _DOUBT = 1e-3, 3
-_ROUNDING = 16 * np.finfo(float).eps
 
 
 class WarmSolver:
@@ -103,8 +102,6 @@ class WarmSolver:
         """Slower, but sure where columns repeat one another or outnumber the rows."""
         problem, start = self._problem.with_penalty(penalty), self._basis @ self._latest
         hessian = self._working_hessian
-        # Powers of a column far from zero lose digits, and a Hessian left indefinite has no minimum.
-        hessian = hessian + np.diag(np.diag(hessian) * _ROUNDING)
         gradient = self._point.gradient + hessian @ (start - self._point.coefficients) + problem.ridge * start
         point = Point(start, np.nan, gradient, hessian + np.diag(problem.ridge))
         return self._standardised(start + QuadraticModel(problem, point).solve().step())

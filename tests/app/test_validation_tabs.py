@@ -66,3 +66,21 @@ def test_pinning_using_and_unpinning(app):
     click(app, "unpin_Model_A", title)
     assert list(app.work.page_state["pins"]) == ["Model B"]
     assert not app.errors
+
+
+def test_the_first_model_is_compared_without_being_pinned(app):
+    title = "Compare models"
+    first = app.sample("houses").go("checks").work.fit()
+    app.work.change(features=("area_m2",))
+    app.run().work.change(target=Log("price"), leave_out=(7,))
+    assert regcore.compare([first, app.work.fit()]).summary in tab(app, title).text
+    assert "row 7 left out" in app.text
+    assert "because you chose so: row 7" in tab(app, "On new rows").text
+    tab(app, title)
+    assert "Pin this model" in click(app, "unpin_Model_A", title).text
+
+
+@pytest.mark.parametrize("share", [0.01, 0.9])
+def test_a_share_from_a_link_may_lie_beyond_the_slider(app, share):
+    app.sample("houses").go("checks").work.page_state["split"] = Split(holdout=share)
+    assert tab(app, "On new rows").at.slider(key="split_holdout").value == share

@@ -23,25 +23,27 @@ def test_king_county_houses(visit, shared):
     row = int(pd.read_csv(path).bedrooms.idxmax()) + 2
     visitor = visit()
     visitor.upload(path)
-    visitor.choose("target", "price_usd")
+    expect(visitor.widget("target").locator("input").first).to_have_value("price_usd")
     visitor.go("Checks")
-    visitor.click("Compare models")
-    visitor.click("Pin")
-    visitor.click("Can I trust it?")
 
     expect(visitor.widget("check_normality")).to_contain_text(re.compile("Problem.*skewed"))
-    visitor.click("Take the log of “price_usd”", open_check(visitor, "normality"))
+    visitor.click("Take the log of “price_usd”", visitor.widget("check_normality"))
     expect(visitor.widget("check_normality")).to_contain_text("Fine")
     expect(visitor.widget("before_and_after")).to_contain_text("After (95% interval)")
 
-    visitor.click("Treat “zipcode” as a category", open_check(visitor, "curvature"))
-    influence = open_check(visitor, "influence")
-    expect(influence).to_contain_text(f"{row}, where “bedrooms” is 33")
-    visitor.click(f"Leave out row {row}", influence)
+    visitor.choose("features", "zipcode")
+    expect(visitor.widget("check_curvature")).to_contain_text("“zipcode” acts more like a set of codes")
+    visitor.click("Treat “zipcode” as a category", visitor.widget("check_curvature"))
+    expect(visitor.widget("check_influence")).to_contain_text(f"{row}, where “bedrooms” is 33")
+    visitor.click(f"Leave out row {row}", open_check(visitor, "influence"))
+    expect(visitor.widget("last_repair")).to_be_in_viewport(ratio=1)
     expect(visitor.main).to_contain_text(f"Left out 1 row because you chose so: row {row}.")
 
     visitor.click("Compare models")
-    expect(visitor.main.get_by_role("heading").first).to_contain_text(re.compile("^Model B predicts"))
+    expect(visitor.main.get_by_role("heading").first).to_contain_text("Model B beats Model A beyond noise")
+    expect(visitor.widget("models")).to_contain_text(
+        f"As Model A, but: target log(price_usd); with zipcode as a category; row {row} left out"
+    )
     expect(visitor.main).to_contain_text("Tested on the same 2,161 rows, in the units of price_usd")
 
 

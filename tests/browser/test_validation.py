@@ -23,7 +23,9 @@ def test_validating_penalising_and_comparing_with_an_earlier_model(visit):
     expect(visitor.widget("use_best")).to_contain_text("Using the best")
 
     visitor.click("Compare models")
-    visitor.choose("earlier", "1. no penalty")
     expect(visitor.widget("models")).to_contain_text("As Model A, but: lasso")
     expect(visitor.main).to_contain_text("Tested on the same 68 rows")
+    expect(visitor.widget("scores").locator("tbody tr")).to_have_count(2)
+    visitor.click("Unpin")
+    visitor.choose("earlier", "1. no penalty")
     expect(visitor.widget("scores").locator("tbody tr")).to_have_count(2)

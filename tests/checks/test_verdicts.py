@@ -223,3 +223,26 @@ def test_charts_of_many_rows_are_small_and_keep_the_rows_in_question():
         assert len(figure.to_json()) < 60_000
         if each.key == "influence":
             assert set(figure.data[1].customdata) == set(each.rows) and len(each.rows) == 50
+
+
+def test_codes_without_a_trend_are_offered_as_a_category_and_a_plain_count_is_not():
+    frame = simulate(2_000, 0).assign(zip=98_000 + np.random.default_rng(0).integers(0, 60, 2_000))
+    effects = np.random.default_rng(1).standard_normal(60)
+    fit = regcore.fit(frame.assign(y=frame.y + effects[frame.zip - 98_000]), "y", [*FEATURES, "zip"])
+    found = verdict(fit, "curvature")
+    assert found.sentence.startswith("“zip” acts more like a set of codes") and len(found.table) == 60
+    assert found.repairs[0].label == "Treat “zip” as a category"
+    removed = 1 - fit.refit(**found.repairs[0].changes).metrics["sigma"] ** 2 / fit.metrics["sigma"] ** 2
+    assert found.figures["bend"] ** 2 == pytest.approx(removed, abs=0.03)
+
+    count = frame.zip - 98_030
+    curved = regcore.fit(frame.assign(y=frame.y + count**2 / 200), "y", [*FEATURES, "zip"])
+    assert verdict(curved, "curvature").repairs[-1].label == "Add the square of “zip”"
+
+
+def test_no_repair_leaves_nothing_to_fit():
+    frame = simulate(200, 0).assign(same="k")
+    leaky = regcore.fit(frame.assign(c=frame.y), "y", ["c", "same"])
+    lone = regcore.fit(frame.assign(y=frame.index == 5, a=np.where(frame.index == 5, 99, frame.a)), "y", "a")
+    assert not exercise(leaky)["leakage"].repairs
+    assert not exercise(lone)["influence"].repairs

@@ -8,6 +8,7 @@ from sklearn.model_selection import cross_val_predict
 
 import regcore
 from regcore import Log, Split, compare
+from regcore.design.spec import Spec
 from regcore.stats.scoring import Outcomes
 from regcore.studies.held_out.side_by_side import coefficients_table, describe_spec
 from tests.studies.sales import FEATURES, matrix, sales, splits_of
@@ -101,6 +102,12 @@ def test_refusals():
     ]:
         with pytest.raises(regcore.RegcoreError, match=message):
             compare(models)
+
+
+def test_a_reshaped_feature_is_not_described_as_gone():
+    plain, logged = Spec("y", ("a", "b")), Spec("y", (Log("a"), "b"))
+    assert describe_spec(logged, plain) == "with log(a)"
+    assert describe_spec(plain, logged) == "with a as it is"
 
 
 def test_a_model_is_described_by_what_changed():

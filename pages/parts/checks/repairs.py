@@ -16,6 +16,9 @@ from regcore.studies.checks.changes import before_and_after
 from regcore.studies.checks.repairs import leave_out
 
 _TERMS_IN_VIEW = 4
+# A repair's button may be far down the page. The count makes the script new, so that it runs again.
+_SCROLL = """<script>/* %d */
+document.querySelector(".st-key-last_repair")?.scrollIntoView({block: "center"})</script>"""
 
 
 class Step(NamedTuple):
@@ -30,6 +33,7 @@ class History:
 
     steps: list[Step] = field(default_factory=list)
     seen: Spec | None = None
+    applied: int = 0
 
     def follow(self, spec: Spec) -> None:
         """Rows left out from a chart count as a repair. Any other change by hand starts afresh."""
@@ -70,6 +74,7 @@ def show_last_repair(fit: Fit) -> None:
             st.button("Undo", key="undo", icon=":material/undo:", on_click=_undo)
         if len(history.steps) > 1:
             st.caption(literal(f"Before that: {' · '.join(each.label for each in history.steps[:-1])}"))
+        st.html(_SCROLL % history.applied, unsafe_allow_javascript=True)
         with refusals():
             change = work.derive(
                 fit, ("change", step.before), lambda: before_and_after(work.fit(step.before), fit)
@@ -92,7 +97,7 @@ def _apply(step: Step) -> None:
         work.fit(step.after)
         history.steps.append(step)
         work.spec = history.seen = step.after
-        st.toast("Applied. What changed is at the top of the page.", icon=":material/build:")
+        history.applied += 1
 
 
 def _undo() -> None:

@@ -119,8 +119,8 @@ def choose_split(fit: Fit) -> None:
                 st.slider,
                 "Share held out",
                 "holdout",
-                min_value=0.05,
-                max_value=0.5,
+                min_value=min(0.05, split.holdout),
+                max_value=max(0.5, split.holdout),
                 step=0.05,
                 format="percent",
             )

@@ -49,7 +49,7 @@ def show(fit: Fit) -> None:
 
 def _show_detail(fit: Fit, verdict: Verdict, model: str) -> None:
     work = workspace()
-    left, right = st.columns([5, 3], gap="large")
+    left, right = st.columns([5, 3], gap="medium")
     with right:
         st.markdown(f"**{verdict.question}**")
         st.caption(verdict.reading)

@@ -5,6 +5,7 @@ import pandas as pd
 from regcore.notices import quoted
 from regcore.stats.diagnostics import normal_scores, shape_of
 from regcore.studies.checks.subject import Subject
+from regcore.studies.checks.texts import LINEAR_ONLY
 from regcore.studies.checks.verdict import ALARM_P, Grade, Verdict
 from regcore.wording import number
 
@@ -14,7 +15,7 @@ _ROWS_FOR_AVERAGING = 50
 
 def judge(subject: Subject) -> Verdict:
     if not subject.linear:
-        return Verdict("normality", Grade.SKIPPED, "A logistic model does not assume bell-shaped errors.")
+        return Verdict("normality", Grade.SKIPPED, LINEAR_ONLY)
     if subject.obstacle:
         return Verdict("normality", Grade.SKIPPED, subject.obstacle)
     fit, shape = subject.fit, shape_of(subject.standardized)

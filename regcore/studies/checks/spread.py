@@ -9,6 +9,7 @@ from regcore.stats.bins import bins_of, totals_in
 from regcore.stats.covariance import covariance_of
 from regcore.stats.diagnostics import breusch_pagan, levene
 from regcore.studies.checks.subject import Subject
+from regcore.studies.checks.texts import LINEAR_ONLY
 from regcore.studies.checks.verdict import ALARM_P, Grade, Repair, Verdict
 from regcore.wording import number
 
@@ -24,7 +25,7 @@ _ROBUST = Repair(
 
 def judge(subject: Subject) -> Verdict:
     if not subject.linear:
-        return Verdict("spread", Grade.SKIPPED, "A logistic model does not assume an even spread.")
+        return Verdict("spread", Grade.SKIPPED, LINEAR_ONLY)
     if subject.obstacle:
         return Verdict("spread", Grade.SKIPPED, subject.obstacle)
     fit, residuals = subject.fit, subject.standardized

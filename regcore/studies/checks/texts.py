@@ -11,6 +11,8 @@ class Topic(NamedTuple):
     reading: str
 
 
+LINEAR_ONLY = "A logistic model makes no such assumption."
+
 TOPICS = {
     "curvature": Topic(
         "Curvature",
