@@ -178,6 +178,7 @@ def race_chart(race: Race, measure: str = "gap", clock: str = "passes") -> go.Fi
         xaxis=across.layout,
         yaxis=up.layout,
         shapes=shapes,
+        height=380,
         showlegend=True,
         hoverlabel={"namelength": -1},
     )

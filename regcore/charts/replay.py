@@ -96,10 +96,10 @@ def _animated(figure: go.Figure, replay: Replay, optimum: dict[str, Any], shapes
         for step, data in zip(replay.steps, frames, strict=True)
     ]
     return figure.update_layout(
-        yaxis={"domain": [0.38, 1]},
+        yaxis={"domain": [0.36, 1]},
         xaxis2=clock.layout | {"anchor": "y2", "title": {}},
-        yaxis2=gauge.layout | {"domain": [0, 0.22], "anchor": "x2", "title": {"text": "Gap"}, "nticks": 4},
-        height=640,
+        yaxis2=gauge.layout | {"domain": [0, 0.21], "anchor": "x2", "title": {"text": "Gap"}, "nticks": 4},
+        height=700,
         showlegend=True,
         **_controls(replay.steps),
     )

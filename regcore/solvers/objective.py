@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from regcore.design.chunk import Chunk
 from regcore.design.matrix import Design, Result
+from regcore.solvers.families import Logistic
 from regcore.solvers.optimum import Optimum
-from regcore.solvers.problem import Point
+from regcore.solvers.problem import Point, Problem
 
-_NEAR = 1e-12
-# Longer temporary arrays go back to the system after each use, and fetching them again is slow.
-_CHUNK_ROWS = 12_000
+_NEAR, _FAR = 1e-12, 1e-9
+_CHUNK_ROWS = 25_000
 _WORTH_THREADS = 8_000_000
 
 
@@ -30,22 +32,51 @@ class _Resident(Design):
         return self.rows * (len(self.dense) + 10) > _WORTH_THREADS
 
 
+class _QuickLogistic(Problem):
+    """The log-loss as log(1 + e^score) - y * score, whose second part needs no pass over the rows.
+
+    That halves the work on each row, but the parts cancel, so it is for use away from the optimum.
+    """
+
+    @cached_property
+    def _class_totals(self) -> list[np.ndarray]:
+        """X'W(1 - y) and X'Wy"""
+        return [self.design.transposed_times(self.weighted(each)) for each in (1 - self.target, self.target)]
+
+    def _from_rows(self, coefficients: np.ndarray, hessian: bool) -> list:
+        def sums(chunk: Chunk) -> tuple:
+            values = chunk.times(coefficients)
+            np.exp(values, out=values)
+            values += 1
+            loss = self.weighted(np.log(values), chunk.rows).sum()
+            return loss, chunk.transposed_times(self.weighted(np.divide(1, values, out=values), chunk.rows))
+
+        (loss, against), (rest, events) = self.design.sum(sums), self._class_totals
+        if not np.isfinite(loss):
+            return super()._from_rows(coefficients, hessian)
+        return [loss - events @ coefficients, rest - against]
+
+
 class Objective:
     """The optimum serves only to report the loss and the gap. No solver steers by it."""
 
     def __init__(self, optimum: Optimum) -> None:
         self.optimum, self.problem, self.passes = optimum, optimum.problem, 0.0
         if not self.problem.family.quadratic and not self.problem.design.keeps_chunks:
-            parts = {field.name: getattr(self.problem.design, field.name) for field in fields(Design)}
-            self.problem = replace(self.problem, design=_Resident(**parts).in_memory())
+            self.problem = replace(self.problem, design=_Resident(**_fields(self.problem.design)).in_memory())
             vars(self.problem)["moments"] = optimum.problem.moments
+        self._quick = self.problem
+        if type(self.problem) is Problem and isinstance(self.problem.family, Logistic):
+            self._quick = _QuickLogistic(**_fields(self.problem))
+            vars(self._quick)["moments"] = optimum.problem.moments
         self.gap = np.inf
 
     def evaluate(self, coefficients: np.ndarray, hessian: bool = False) -> Point:
         """Leaves the loss above the optimum's in `gap`."""
         self.passes += 1
-        point, best = self.problem.evaluate(coefficients, hessian), self.optimum.point
-        quadratic = self.problem.family.quadratic
+        best, quadratic = self.optimum.point, self.problem.family.quadratic
+        is_far = _FAR * abs(best.loss) < self.gap < np.inf
+        point = (self._quick if is_far and not hessian else self.problem).evaluate(coefficients, hessian)
         gap = point.loss - best.loss
         if quadratic or gap < _NEAR * abs(best.loss):
             # Subtracting two losses leaves only rounding near the optimum. The quadratic form does not.
@@ -58,3 +89,7 @@ class Objective:
         return (
             Point(coefficients, best.loss + self.gap, point.gradient, point.hessian) if quadratic else point
         )
+
+
+def _fields(value: Design | Problem) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(value)}

@@ -99,6 +99,25 @@ def test_logistic_steps_are_the_same_across_many_chunks(data):
     np.testing.assert_allclose(path_of(fit), expected, rtol=1e-9, atol=1e-12)
 
 
+@pytest.mark.parametrize("rate", [0.05, 500])  # The second makes scores at which e^score overflows.
+def test_the_logistic_trace_is_true_with_weights_categories_and_a_ridge(data, rate):
+    solver = GradientDescent(rate, standardize=False, max_steps=6)
+    fit = regcore.fit(data, "c", ["a", "group"], weights="w", penalty=regcore.Ridge(1e-4), solver=solver)
+    levels = [data["group"] == label[6:-1] for label in fit.coefficients.index[2:]]
+    x, y, shares = (
+        np.column_stack([np.ones(120), data["a"], *levels]),
+        data["c"].to_numpy(),
+        data["w"].to_numpy(),
+    )
+    shares, path = shares / shares.sum(), path_of(fit)
+    scores, ridge = path @ x.T, 1e-4 * shares @ (x - shares @ x) ** 2
+    losses = (np.logaddexp(0, scores) - y * scores) @ shares + path**2 @ ridge / 2
+    gradients = (expit(scores) - y) * shares @ x + path * ridge
+    np.testing.assert_allclose(fit.solution.trace["loss"], losses, rtol=1e-11)
+    np.testing.assert_allclose(path[1:], (path - rate * gradients)[:-1], rtol=1e-9)
+    assert (scores.max() > 710) == (rate == 500)
+
+
 def test_the_trace_holds_the_loss_and_gradient_of_each_step(data):
     fit = descend(data, learning_rate=0.05, standardize=False, max_steps=20, start=(1, -2, 0.5))
     errors = path_of(fit) @ matrix(data).T - data["y"].to_numpy()

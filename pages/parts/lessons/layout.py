@@ -8,7 +8,7 @@ from regcore.wording import number
 
 
 def introduce(title: str, text: str, formula: str) -> None:
-    words, symbols = st.columns([3, 2], gap="large", vertical_alignment="center")
+    words, symbols = st.columns([3, 2], gap="medium", vertical_alignment="center")
     words.subheader(title, anchor=False)
     words.markdown(text)
     symbols.latex(formula)

@@ -18,7 +18,7 @@ def show() -> None:
         "line can score zero. Their squares cannot cancel. **Move the line to make the squares small.**",
         r"\begin{gathered} \hat y = a + b\,x \\ \text{minimise} \sum (y - \hat y)^2 \end{gathered}",
     )
-    with st.container(horizontal=True, gap="large", vertical_alignment="center"):
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         slope = slider("Slope, b", -0.5, 2.0, 0.0, 0.01, "line_slope")
         intercept = slider("Intercept, a", -2.0, 8.0, 6.2, 0.05, "line_intercept")
         reveal = st.toggle("Reveal the best line", key="line_reveal", persist_state="session")
@@ -46,7 +46,7 @@ def show() -> None:
     if reveal:
         mean_x, mean_y, products, squares = map(tex, closed_form_sums())
         worked(
-            "No search is needed: the best line has a closed form",
+            "The best line, in closed form",
             r"\begin{aligned} b &= \frac{\sum (x - \bar x)(y - \bar y)}{\sum (x - \bar x)^2} \\[4pt]"
             rf"&= {products} / {squares} = {tex(best_slope)} \end{{aligned}}",
             r"\begin{aligned} a &= \bar y - b\,\bar x \\"

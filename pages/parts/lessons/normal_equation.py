@@ -42,7 +42,7 @@ def show() -> None:
         "θ is what one more unit of each column adds to the price. "
         "The predictions, Xθ, are the same with or without the copy.",
     ):
-        theta, prices = st.columns(2, gap="large")
+        theta, prices = st.columns(2, gap="medium")
         own = worked.fit.coefficients["estimate"].rename({"Intercept": "intercept"})
         with theta:
             _matrix(pd.DataFrame({"θ": worked.theta, "regcore’s fit": own}, worked.theta.index), "theta", 4)
@@ -68,7 +68,7 @@ def _outcome(worked: NormalEquation) -> str:
 
 def _step(title: str, text: str) -> DeltaGenerator:
     """A card with words on the left. Returns the place for its numbers."""
-    words, numbers = st.container(border=True).columns([1, 3], gap="large")
+    words, numbers = st.container(border=True).columns([1, 3], gap="medium")
     words.markdown(f"**{title}**")
     words.caption(text)
     return numbers
@@ -80,7 +80,7 @@ def _matrix(values: pd.DataFrame, key: str, digits: int = 9) -> None:
 
 def _show_cost() -> None:
     with st.card("So when is descent cheaper?", height="content"):
-        controls, chart = st.columns([2, 3], gap="large")
+        controls, chart = st.columns([2, 3], gap="medium")
         with controls:
             rows, steps = (
                 st.select_slider(

@@ -18,7 +18,7 @@ def show() -> None:
         r"\begin{aligned} p &= \frac{1}{1 + e^{-(a + b\,x)}} \\[4pt]"
         r"\text{loss} &= -y \log p - (1 - y) \log(1 - p) \end{aligned}",
     )
-    with st.container(horizontal=True, gap="large", vertical_alignment="center"):
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         slope = slider("Slope, b", -1.0, 3.0, 0.4, 0.05, "curve_slope")
         intercept = slider("Intercept, a", -12.0, 4.0, -1.0, 0.1, "curve_intercept")
         threshold = slider("Threshold", 0.05, 0.95, 0.5, 0.05, "curve_threshold", format="percent")

@@ -9,7 +9,7 @@ from regcore.charts.sweep import sweep_chart
 from regcore.limits import LIMITS
 from regcore.studies.race import Race
 from regcore.studies.race.adviser import Advice
-from regcore.studies.race.presets import advised_solvers
+from regcore.studies.race.presets import advised_solvers, rounded
 from regcore.studies.race.runs import with_added
 from regcore.studies.race.sweep import MOST_STEPS, Sweep, sweep
 from regcore.wording import number
@@ -90,13 +90,13 @@ def _show_figures(advice: Advice) -> None:
         (
             "Best rate" if advice.is_exact else "Best safe rate",
             number(plain.learning_rate or 0),
-            f"≈ {number(advice.steps, 2)} steps",
+            f"≈ {number(rounded(advice.steps))} steps",
             "The quickest from zeros: near 2 / (largest + smallest eigenvalue), at most 95% of the limit.",
         ),
         (
             "Best momentum",
-            f"{tuned.momentum:.3g}" if tuned.momentum < 0.99 else f"1 − {1 - tuned.momentum:.3g}",
-            f"rate {number(tuned.learning_rate or 0)}, ≈ {number(advice.momentum_steps, 2)} steps",
+            f"{tuned.momentum:.12g}",
+            f"rate {number(tuned.learning_rate or 0)}, ≈ {number(rounded(advice.momentum_steps))} steps",
             "Polyak's heavy ball: its steps grow with the square root of the condition number.",
         ),
     ]

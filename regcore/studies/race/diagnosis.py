@@ -89,12 +89,20 @@ class _Descent:
 
     def _new_rate(self, reason: str) -> Diagnosis:
         rate = rounded_down(self.suitable)
-        return self._fix(reason, f"Use rate {number(rate)}", learning_rate=rate)
+        action = f"Use rate {number(rate)}"
+        fix = self._fix(reason, action, learning_rate=rate)
+        return (
+            fix if fix.action == action else fix._replace(reason=f"{reason} Even the best rate is slow here.")
+        )
 
     def _overshooting(self) -> Diagnosis | None:
         limit = self.advice.limit_for(self.settings)
         if limit and self.rate > limit:
             bound = "largest stable rate" if self.advice.is_exact else "safe bound"
+            if not self.advice.is_exact and self.rate > (
+                edge := limit * self.advice.local_limit / self.advice.limit
+            ):
+                bound, limit = "largest that can settle", edge
             columns = "" if self.settings.standardize else " for the unscaled columns"
             reason = f"Its rate is above the {bound}{columns}, {number(limit)}, so each step overshoots."
             unscaled = self._unscaled()
@@ -172,8 +180,10 @@ class _Descent:
         ratio = self.advice.steepest / self.advice.curvatures[0]
         if self.settings.update in ("momentum", "nesterov") or ratio < _NARROW_VALLEY ** (1 + self.adapts):
             return None
+        if (condition := self.advice.condition_number) < _NARROW_VALLEY:
+            return self._momentum("The loss flattens near the optimum, so its steps crawl there.")
         return self._momentum(
-            f"The loss is up to {number(ratio, 2)} times steeper one way than another, so its steps crawl."
+            f"It crawls along a narrow valley: the condition number is {number(condition, 2)}."
         )
 
     def _out_of_steps(self) -> Diagnosis:
