@@ -36,6 +36,13 @@ def pick_feature(label: str, columns: list[str], key: str) -> str:
     return column
 
 
+def show_held(fit: Fit, varied: tuple[str, ...]) -> None:
+    """What a chart over `varied` assumes of the other features. A long list goes on in the help."""
+    brief, full = held_at(fit, varied), held_at(fit, varied, in_full=True)
+    if brief:
+        st.caption(literal(brief), help=literal(full) if full != brief else None)
+
+
 def ranking(fit: Fit) -> pd.Series:
     return workspace().derive(fit, "ranking", lambda: rank_features(fit))
 
@@ -64,7 +71,7 @@ def show_main_charts(fit: Fit) -> None:
                 if tab.open:
                     with tab, refusals():
                         selected.update(view(fit))
-            if views is right and fit.family == "logistic":
+            if _s_curve in views.values():
                 threshold_slider("threshold")
     show_selection(sorted(selected), "selection")
 
@@ -86,7 +93,7 @@ def _plane(fit: Fit) -> list[int]:
 
 def _actual(fit: Fit) -> list[int]:
     rows = show_fit_chart(fit, "actual_chart", fitted.actual_chart, alt="Actual against predicted values")
-    logged = " Predictions are medians, on log axes." if fit.model.log_target else ""
+    logged = " Predictions are medians." if fit.model.log_target else ""
     st.caption(f"The nearer the line, the better the prediction.{logged}")
     return rows
 
@@ -110,8 +117,7 @@ def _boundary(fit: Fit) -> list[int]:
     with st.container(horizontal=True, wrap=False):
         first = pick_feature("Across", columns, "across")
         second = pick_feature("Up", [column for column in columns if column != first], "up")
-    if held := held_at(fit, (first, second)):
-        st.caption(literal(held))
+    show_held(fit, (first, second))
     with chart:
         choice = (first, second, workspace().threshold)
         return show_fit_chart(fit, "boundary_chart", fitted.boundary_chart, *choice, alt="Decision boundary")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts.fit_charts import pick_feature, ranking, show_fit_chart
+from pages.parts.fit_charts import pick_feature, ranking, show_fit_chart, show_held
 from pages.parts.session import workspace
 from pages.parts.show import literal, progress, show_chart
 from pages.parts.text_table import ROWS_IN_VIEW, show_text_table
@@ -12,7 +12,7 @@ from regcore.explain import tables
 from regcore.explain.curves import partners
 from regcore.explain.effects import comparable_coefficients
 from regcore.explain.sentences import describe_effects
-from regcore.explain.summary import describe_descent, held_at, scale_name
+from regcore.explain.summary import describe_descent, scale_name
 from regcore.fitting import Fit
 
 _ENOUGH_SENTENCES = 6
@@ -46,22 +46,23 @@ def show_effects(fit: Fit) -> None:
     if ranked.empty:
         st.info("This model has no features.")
         return
+    scale = "log-odds" if fit.family == "logistic" else scale_name(fit)
     grid = st.grid(2, min_column_width=380)
     spread = "How much the prediction varies with each feature: the standard deviation of its contribution."
     with grid.card("What matters most", help=spread):
-        figure = ranking_chart(ranked, f"Typical swing in {scale_name(fit)}")
+        figure = ranking_chart(ranked, f"Typical swing in {scale}")
         show_chart(figure, "ranking_chart", alt="Features by importance")
     scaled = "Numbers are per standard deviation, and categories against their baseline, with 95% intervals."
     with grid.card("Coefficients on one scale", help=scaled):
         sizes = workspace().derive(fit, "comparable", lambda: comparable_coefficients(fit))
-        figure = coefficient_chart(sizes, f"Difference in {scale_name(fit)}")
+        figure = coefficient_chart(sizes, f"Difference in {scale}")
         show_chart(figure, "coefficient_chart", alt="Coefficients with their intervals")
     with st.card("One feature at a time", height="content"):
         text, chart = st.columns([2, 3], gap="medium")
         with text:
             column = pick_feature("Feature", list(ranked.index), "effect_of")
-        text.markdown("\n\n".join(map(literal, _sentences(fit, column))))
-        text.caption(literal(held_at(fit, (column, *partners(fit, column)[:1]))))
+            st.markdown("\n\n".join(map(literal, _sentences(fit, column))))
+            show_held(fit, (column, *partners(fit, column)[:1]))
         with chart:
             show_fit_chart(fit, "effect_chart", effect_chart, column, alt="Effect curve", selectable=False)
 

@@ -105,8 +105,7 @@ def residual_chart(fit: Fit) -> go.Figure:
     """Residuals against fitted values. For a log target they are ratios, on log axes."""
     x = "Predicted " + (outcome_title(fit).replace("C", "c", 1) if fit.event else fit.spec.target_column)
     if fit.model.log_target:
-        ratio = _LOG | {"ticksuffix": "×"}
-        figure = new_figure(x=x, y="Actual over predicted", xaxis=_LOG, yaxis=ratio, shapes=[guide(y=1)])
+        figure = new_figure(x=x, y="Actual ÷ predicted", xaxis=_LOG, yaxis=_LOG, shapes=[guide(y=1)])
     else:
         figure = new_figure(x=x, y="Actual minus predicted", xaxis=outcome_axis(fit), shapes=[guide(y=0)])
     predicted, residuals = curves.in_units(fit, fit.fitted), curves.in_units(fit, fit.actual - fit.fitted)

@@ -17,6 +17,12 @@ _EXTREMES = 10
 _IN_BETWEEN = 8
 _LEAST_PER_GROUP = 100
 _LABEL_PROBE = 200
+_LOOKS = {
+    30: (10, 0.9),
+    500: (6.5, 0.7),
+    1_000: (5.5, 0.65),
+    np.inf: (4.5, 0.5),
+}  # size and opacity, by count
 # Plotly draws every point again if it must widen a margin, or if Streamlit must switch selecting on.
 _DRAWN_ONCE = {
     "margin": {"l": 72, "r": 24, "t": 36, "b": 54},
@@ -69,7 +75,7 @@ def add_points(
             style = ":,.6~r" if values.dtype.kind in "fiu" and not axis.tickformat else ""
             hover += f"<br>{axis.title.text or letter}: %{{{letter}{style}}}"
 
-    size, opacity = (10, 0.9) if len(shown) <= 30 else (6.5, 0.7) if len(shown) <= 500 else (5, 0.65)
+    size, opacity = next(look for most, look in _LOOKS.items() if len(shown) <= most)
     for code, name in enumerate(groups.names if groups else ["Rows"]):
         mine = shown[groups.codes[shown] == code] if groups else shown
         positions = rows.positions[mine]
@@ -92,8 +98,7 @@ def add_points(
     if z is None:
         figure.layout.update(_DRAWN_ONCE)
     if len(shown) < len(x):
-        kept = "the extremes and rare groups" if groups else "the extremes"
-        note = f"Sample of {len(shown):,} from {len(x):,} rows, keeping {kept}"
+        note = f"Sample of {len(shown):,} from {len(x):,} rows, keeping unusual ones"
         if z is None:
             figure.layout.margin.b += 18
             figure.layout.xaxis.title.text = f"{holder.xaxis.title.text or ''}{small_print(note)}"

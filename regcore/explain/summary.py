@@ -108,14 +108,17 @@ def describe_descent(fit: Fit) -> str:
     return f"{rate}, gradient descent {_ENDINGS[solution.status]} {counted(solution.steps, 'step')}."
 
 
-def held_at(fit: Fit, varied: Collection[str]) -> str:
+def held_at(fit: Fit, varied: Collection[str], in_full: bool = False) -> str:
     """What a chart over `varied` assumes of the other features; empty if there are none."""
     held = [
         f"{quoted(column)} at {value_text(fit, column, value)}"
         for column, value in typical_values(fit).items()
         if column not in varied
     ]
-    return f"Holding the rest at their median or commonest value: {listed(held)}." if held else ""
+    values = listed(held)
+    if in_full and len(held) > 1:
+        values = f"{', '.join(held[:-1])} and {held[-1]}"
+    return f"Holding the rest at their median or commonest value: {values}." if held else ""
 
 
 def scale_name(fit: Fit) -> str:

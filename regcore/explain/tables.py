@@ -12,7 +12,8 @@ from regcore.fitting import Fit
 from regcore.notices import counted
 from regcore.wording import NOT_AVAILABLE, number, p_value, with_interval
 
-_TERMS_WRITTEN = 12
+_WRITTEN_IN_FULL = 16
+_WRITTEN_OF_MORE = 6
 FIGURE_TITLES = {
     "r_squared": "R²",
     "adj_r_squared": "Adjusted R²",
@@ -40,11 +41,12 @@ def equation(fit: Fit) -> str:
     pairs = zip(fit.prepared.encoding.columns, fit.estimate.coefficients, strict=True)
     terms = [(column, value) for column, value in pairs if value != 0]
     digits, text = _digits_needed(fit), ""
-    for column, value in terms[:_TERMS_WRITTEN]:
+    written = terms if len(terms) <= _WRITTEN_IN_FULL else terms[:_WRITTEN_OF_MORE]
+    for column, value in written:
         sign = (" − " if text else "−") if value < 0 else " + " if text else ""
         text += sign + " × ".join([number(abs(value), digits), *_factors(fit, column)])
-    if len(terms) > _TERMS_WRITTEN:
-        text += f" + … ({counted(len(terms) - _TERMS_WRITTEN, 'more term')})"
+    if len(terms) > len(written):
+        text += f" + … ({counted(len(terms) - len(written), 'more term')})"
     return f"{scale_name(fit)} = {text or 0}"
 
 
