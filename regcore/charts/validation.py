@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from regcore.charts.classification import calibration_chart
 from regcore.charts.points import Rows, add_points
 from regcore.charts.theme import (
     BLUE,
@@ -20,6 +21,7 @@ from regcore.charts.theme import (
     shortened,
 )
 from regcore.design.terms import Log, label
+from regcore.stats.classification import calibration
 from regcore.stats.scoring import MEASURE_NAMES, MEASURES, Measure
 from regcore.studies.held_out.comparison import Comparison
 from regcore.studies.held_out.penalty_choice import PenaltyChoice
@@ -30,7 +32,10 @@ _INTERVAL = "%{x:,.3~r} (%{customdata[0]:,.3~r} to %{customdata[1]:,.3~r})<extra
 
 
 def held_out_chart(validation: Validation) -> go.Figure:
+    """Actual against predicted; for a logistic model, calibration."""
     fit, predicted, actual = validation.fit, validation.predicted, validation.actual
+    if fit.family == "logistic":
+        return calibration_chart(calibration(actual, predicted, validation.weights), "held-out rows")
     target, scale = fit.spec.target_column, {}
     if isinstance(fit.spec.target, Log):
         # Left to itself, Plotly labels every digit of a decade, and the labels collide.

@@ -29,3 +29,14 @@ def test_validating_penalising_and_comparing_with_an_earlier_model(visit):
     visitor.click("Unpin")
     visitor.choose("earlier", "1. no penalty")
     expect(visitor.widget("scores").locator("tbody tr")).to_have_count(2)
+
+
+def test_a_held_out_point_can_be_left_out(visit):
+    visitor = visit("/checks")
+    visitor.click("On new rows")
+    with visitor.rerun():
+        visitor.widget("held_out_chart").locator(".scatterlayer .point").last.click(force=True)
+    expect(visitor.main).to_contain_text("selected")
+    visitor.click("Leave out and refit")
+    expect(visitor.main).to_contain_text("because you chose so")
+    expect(visitor.main).not_to_contain_text("selected")

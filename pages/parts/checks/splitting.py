@@ -10,12 +10,12 @@ from msgspec.structs import asdict
 from pages.parts.memo import Memo
 from pages.parts.session import workspace
 from pages.parts.show import bound
+from regcore.design.cells import kind_of
 from regcore.fitting import Fit
 from regcore.limits import LIMITS
 from regcore.studies.held_out.folds import Progress
 from regcore.studies.held_out.splits import Split, default_split
 from regcore.studies.held_out.validation import Validation, validate
-from regcore.tables.profile import profile
 
 T = TypeVar("T")
 
@@ -59,12 +59,12 @@ def studied(fit: Fit, key: Hashable, text: str, study: Callable[[Progress], T]) 
 def choose_split(fit: Fit) -> None:
     """A button that unfolds the choices."""
     work, split = workspace(), current_split(fit)
-    facts = {name: column for name, column in profile(fit.table).items() if name != fit.spec.target_column}
+    kinds = {
+        name: kind_of(cells) for name, cells in fit.table.frame.items() if name != fit.spec.target_column
+    }
     columns = {
-        "group": sorted(facts, key=lambda name: facts[name].kind != "category"),
-        "time": sorted(
-            (n for n in facts if facts[n].kind != "category"), key=lambda n: facts[n].kind != "date"
-        ),
+        "group": sorted(kinds, key=lambda name: kinds[name] != "category"),
+        "time": sorted((n for n in kinds if kinds[n] != "category"), key=lambda n: kinds[n] != "date"),
     }
 
     def change(**changes: Any) -> None:

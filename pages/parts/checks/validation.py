@@ -8,11 +8,10 @@ from pages.parts.session import workspace
 from pages.parts.show import literal, refusals, show_chart, show_notices
 from pages.parts.text_table import show_text_table
 from regcore.charts import validation as charts
-from regcore.charts.classification import calibration_chart
+from regcore.charts.redraw import drawn_once
 from regcore.design.spec import Penalty, Rule
 from regcore.fitting import Fit
 from regcore.notices import counted
-from regcore.stats.classification import calibration
 from regcore.stats.scoring import MEASURE_NAMES
 from regcore.studies.held_out.penalty_choice import PenaltyChoice, choose_penalty
 from regcore.studies.held_out.side_by_side import figure_text, figures_table
@@ -74,19 +73,16 @@ def _show_figures(validation: Validation) -> None:
 
 
 def _show_charts(validation: Validation) -> None:
-    grid, rows = st.grid(2, min_column_width=380), []
-    if validation.fit.family == "linear":
-        with grid.card("Actual against predicted"):
-            figure = charts.held_out_chart(validation)
-            rows = show_chart(
-                figure, "held_out_chart", alt="Actual against held-out predictions", selectable=True
-            )
-    else:
-        with grid.card("Do the chances come true?"):
-            bins = calibration(validation.actual, validation.predicted, validation.weights)
-            show_chart(
-                calibration_chart(bins, "held-out rows"), "held_out_chart", alt="Calibration on held-out rows"
-            )
+    fit, split = validation.fit, validation.splitter.split
+    linear, grid = fit.family == "linear", st.grid(2, min_column_width=380)
+    figure = workspace().derive(
+        fit, ("held-out chart", split), lambda: drawn_once(charts.held_out_chart(validation))
+    )
+    title = "Actual against predicted" if linear else "Do the chances come true?"
+    with grid.card(title), st.container(key="held_out_chart"):
+        # A key of its own, so that a selection does not outlive the chart that it was made in.
+        key = f"held_out_{hash((fit.spec, split)):x}"
+        rows = show_chart(figure, key, alt=f"{title} (held-out rows)", selectable=linear)
     with grid.card("Error in each fold"):
         show_chart(
             charts.folds_chart(validation), "folds_chart", alt="The error in each fold, beside guessing"

@@ -1,5 +1,6 @@
 """The eight checks, worst first, each opening onto its chart and its repairs."""
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from pages.parts.checks.repairs import offer, show_last_repair
@@ -8,6 +9,7 @@ from pages.parts.session import workspace
 from pages.parts.show import literal, progress, show_chart, show_notices
 from pages.parts.text_table import show_text_table
 from regcore.charts.checks import bend_chart, check_chart
+from regcore.charts.redraw import drawn_once
 from regcore.explain.summary import describe_model
 from regcore.fitting import Fit
 from regcore.studies.checks import Grade, Verdict, check, summary
@@ -59,13 +61,14 @@ def _show_detail(fit: Fit, verdict: Verdict, model: str) -> None:
         if verdict.figures:
             with st.expander("Statistics", type="compact"):
                 show_text_table(verdict.statistics(), f"statistics_{verdict.key}")
-    figure = work.derive(
-        fit,
-        ("check chart", verdict.key, column),
-        lambda: check_chart(fit, verdict) if column == verdict.column else bend_chart(fit, column),
-    )
+
+    def draw() -> go.Figure | None:
+        chart = check_chart(fit, verdict) if column == verdict.column else bend_chart(fit, column)
+        return None if chart is None else drawn_once(chart)
+
+    figure = work.derive(fit, ("check chart", verdict.key, column), draw)
     rows: list[int] = []
-    if figure:
+    if figure is not None:
         has_rows = any(trace.customdata is not None for trace in figure.data)
         with left, st.container(key=f"chart_{verdict.key}"):
             rows = show_chart(
