@@ -3,6 +3,7 @@
 Values are as the model reads them: numbers, dates as days from 1970, and categories as their labels.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -56,17 +57,22 @@ def landmarks(fit: Fit, column: str) -> list[float]:
 
 def partners(fit: Fit, column: str) -> list[str]:
     """The features that this one interacts with."""
-    names = (factor.column for each in part_with(fit, column)[0].columns for factor in each.factors)
-    return [name for name in dict.fromkeys(names) if name != column]
+    return [name for name in readers(part_of(fit, readers(fit.prepared.encoding)[column])) if name != column]
 
 
-def part_with(fit: Fit, *features: str) -> tuple[Encoding, list[int]]:
-    """The design's columns that read any of these features, and their positions."""
+def readers(encoding: Encoding) -> dict[str, list[int]]:
+    """For each feature, the positions of the design's columns that read it."""
+    positions = defaultdict(list)
+    for at, each in enumerate(encoding.columns):
+        for name in dict.fromkeys(factor.column for factor in each.factors):
+            positions[name].append(at)
+    return positions
+
+
+def part_of(fit: Fit, positions: list[int]) -> Encoding:
+    """The design's columns at these positions."""
     whole = fit.prepared.encoding
-    positions = [
-        at for at, each in enumerate(whole.columns) if any(f.column in features for f in each.factors)
-    ]
-    return Encoding(whole.inputs, tuple(whole.columns[at] for at in positions)), positions
+    return Encoding(whole.inputs, tuple(whole.columns[at] for at in positions))
 
 
 def cases(fit: Fit, column: str) -> list[Any]:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from regcore.design.encoding import Encoding
-from regcore.explain.curves import as_cells, cases, landmarks, part_with, partners, typical_values
+from regcore.explain.curves import as_cells, cases, landmarks, part_of, partners, readers, typical_values
 from regcore.fitting import Fit
 from regcore.solvers.families import FAMILIES
 from regcore.stats.distributions import critical_value
@@ -42,9 +42,9 @@ class Effect:
 
 def effects_of(fit: Fit, column: str) -> list[Effect]:
     """Comparisons that together describe a feature. Each names all that it depends on."""
-    part, positions = part_with(fit, column)
-    if not positions:
+    if not (positions := readers(fit.prepared.encoding)[column]):
         return []
+    part = part_of(fit, positions)
     move, step, pairs = _moves(fit, column, part)
     typical = typical_values(fit)
     others = partners(fit, column)
@@ -70,20 +70,20 @@ def average_points(fit: Fit, effect: Effect) -> float:
     start = dict(effect.given) | ({effect.column: effect.start} if effect.move == "between" else {})
     scores, chance = fit.estimate.scores, FAMILIES[fit.family].mean
     if start:
-        scores = scores + _contribution(fit, tuple(start), start) - _contribution(fit, tuple(start), {})
+        reading = readers(fit.prepared.encoding)
+        positions = sorted({at for name in start for at in reading[name]})
+        scores = scores + _contribution(fit, positions, start) - _contribution(fit, positions, {})
     before = chance(scores) if start else fit.fitted
     return 100 * float(np.average(chance(scores + effect.estimate) - before, weights=fit.weights))
 
 
 def rank_features(fit: Fit) -> pd.Series:
     """The standard deviation, over the rows, of what each feature adds to the score. Largest first."""
-    spreads = {}
-    for column, typical in typical_values(fit).items():
-        if not part_with(fit, column)[1]:
-            continue
-        added = _contribution(fit, (column,), {})
-        if partners(fit, column):
-            added -= _contribution(fit, (column,), {column: typical})
+    spreads, typical = {}, typical_values(fit)
+    for column, positions in readers(fit.prepared.encoding).items():
+        added = _contribution(fit, positions, {})
+        if len(readers(part_of(fit, positions))) > 1:
+            added -= _contribution(fit, positions, {column: typical[column]})
         spreads[column] = spread(fit, added)
     return pd.Series(spreads, dtype=float).sort_values(ascending=False, kind="stable")
 
@@ -110,11 +110,10 @@ def spread(fit: Fit, values: np.ndarray) -> float:
     return float(np.sqrt(np.average(np.square(squares, out=squares), weights=fit.weights)))
 
 
-def _contribution(fit: Fit, features: tuple[str, ...], changed: Mapping[str, Any]) -> np.ndarray:
-    """What the terms that read these features add to each row's score, with some values `changed`."""
-    part, positions = part_with(fit, *features)
+def _contribution(fit: Fit, positions: list[int], changed: Mapping[str, Any]) -> np.ndarray:
+    """What the design's columns at `positions` add to each row's score, with some values `changed`."""
     cells = dict(fit.prepared.cells) | as_cells(fit, changed, fit.n_used)
-    return part.design(cells, fit.n_used).times(fit.solution.working[positions])
+    return part_of(fit, positions).design(cells, fit.n_used).times(fit.solution.working[positions])
 
 
 def _determined(fit: Fit, column: str, pairs: list[Pair], given: dict[str, Any]) -> list[Pair]:
