@@ -15,6 +15,7 @@ from regcore.solvers.optimum import Optimum
 _RMSPROP_MEMORY, _ADAM_MEMORY, _GUARD = 0.9, 0.999, 1e-8
 # A small batch's step costs far less than the loss on all rows, which is therefore taken less often.
 _ROWS_PER_UNRECORDED_STEP = 2_000
+_BLOCK_STEPS, _BLOCK_CELLS = 128, 2_000_000
 
 
 def update_rule(settings: GradientDescent) -> Callable[[np.ndarray], np.ndarray]:
@@ -91,7 +92,14 @@ def descent_steps(objective: Objective, settings: GradientDescent, rate: float) 
     problem, random = objective.problem, np.random.default_rng(settings.seed)
     basis, rows = basis_of(objective.optimum, settings.standardize), problem.design.rows
     coefficients = _start(objective.optimum, settings, basis, random)
-    size, update = min(settings.batch_size or rows, rows), update_rule(settings)
+    size, update, decay = min(settings.batch_size or rows, rows), update_rule(settings), settings.decay
+
+    def move(step: int, gradient: np.ndarray) -> np.ndarray:
+        return basis.dot(rate / (1 + decay * step) * update(gradient))
+
+    if problem.family.quadratic and size == rows:
+        yield from _gram_steps(objective.optimum, basis, coefficients, move)
+        return
     batches = _batches(rows, size, random)
     every = 1 if problem.family.quadratic else max(1, min(rows // size, rows // _ROWS_PER_UNRECORDED_STEP))
     seen = 0
@@ -103,7 +111,28 @@ def descent_steps(objective: Objective, settings: GradientDescent, rate: float) 
         if size < rows:
             gradient = problem.batch_gradient(coefficients, batch := next(batches)) @ basis
         seen += len(batch) if size < rows else rows
-        coefficients = coefficients - basis @ (rate / (1 + settings.decay * step) * update(gradient))
+        coefficients = coefficients - move(step, gradient)
+
+
+def _gram_steps(
+    optimum: Optimum, basis: np.ndarray, at: np.ndarray, move: Callable[[int, np.ndarray], np.ndarray]
+) -> Iterator[Step]:
+    """Full-batch least squares. Scoring a step costs more than taking it, so they are scored in blocks."""
+    best, origin = optimum.point, optimum.problem.moments.origin
+    anchor = optimum.problem.evaluate(origin, hessian=True)
+    slope, curvature = anchor.gradient @ basis, basis.T @ anchor.hessian
+    steps, longest = range(0), min(_BLOCK_STEPS, _BLOCK_CELLS // basis.size)
+    while True:
+        # Blocks grow with the run, so that few steps are taken past its end.
+        steps, path, gradients = range(steps.stop, steps.stop + 1 + min(steps.stop // 4, longest)), [], []
+        for step in steps:
+            path.append(at)
+            gradients.append(gradient := curvature.dot(at - origin) + slope)
+            at = at - move(step, gradient)
+        away = path - best.coefficients
+        gaps = np.maximum((away @ best.hessian * away).sum(1) / 2, 0)
+        norms = np.abs(gradients).max(1).tolist()
+        yield from map(Step, steps, path, (best.loss + gaps).tolist(), gaps.tolist(), gradients, steps, norms)
 
 
 def _start(

@@ -39,6 +39,7 @@ class Step(NamedTuple):
     gap: float
     gradient: np.ndarray
     passes: float
+    norm: float | None = None  # the gradient's largest component, if it is known already
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def drive(solver: str, steps: Iterator[Step], stopping: Stopping, watch: Watch |
         trace = _Trace(min(_TRACE_STEPS, max(4 * _TRACE_HEAD, _TRACE_CELLS // len(first.coefficients))))
         step: Step | None = first
         while step is not None:
-            now, norm = perf_counter(), float(np.abs(step.gradient).max())
+            now, norm = perf_counter(), step.norm or float(np.abs(step.gradient).max())
             if recent and not isfinite(step.loss + norm):
                 cause = Status.DIVERGED
                 break
