@@ -9,7 +9,7 @@ from pages.parts.text_table import ROWS_IN_VIEW, show_text_table
 from regcore.charts.effects import coefficient_chart, effect_chart, ranking_chart
 from regcore.charts.loss import loss_chart
 from regcore.explain import tables
-from regcore.explain.curves import partners
+from regcore.explain.curves import descent_of, partners
 from regcore.explain.effects import comparable_coefficients
 from regcore.explain.sentences import describe_effects
 from regcore.explain.summary import describe_descent, scale_name
@@ -68,13 +68,11 @@ def show_effects(fit: Fit) -> None:
 
 
 def show_loss(fit: Fit) -> None:
-    descent = fit
     if "gradient_descent" not in fit.solvers:
         st.info("Gradient descent cannot fit this penalty. The Solvers page has the solvers that can.")
         return
-    if fit.solution.solver != "gradient_descent":
-        with progress("Descending…") as watch:
-            descent = workspace().derive(fit, "descent", lambda: fit.solved_by("gradient_descent", watch))
+    with progress("Descending…") as watch:
+        descent = workspace().derive(fit, "descent", lambda: descent_of(fit, watch))
     st.markdown(literal(describe_descent(descent)))
     name = "Mean log-loss" if fit.family == "logistic" else "Half the mean squared error"
     figure = loss_chart(descent.solution.trace, f"{name} plus penalty" if fit.spec.penalty else name)

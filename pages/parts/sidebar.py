@@ -20,6 +20,7 @@ from regcore.notices import RegcoreError, counted, quoted
 from regcore.tables.profile import profile
 
 _MOST_CLASSES = 200
+_MOST_BUTTONS = 30
 # A multiselect may lose a line as it loses focus, and the click that took the focus then misses its target.
 _STEADY = "<style>[data-testid=stMultiSelect] input { min-width: 3rem !important }</style>"
 
@@ -102,12 +103,34 @@ def _choose_family(work: Workspace) -> str:
     return family
 
 
+def _classes(work: Workspace) -> dict[str, int]:
+    """The target's classes, or none if there are too many to choose from."""
+    column = profile(work.table)[work.spec.target_column]
+    if column.distinct > _MOST_CLASSES:
+        return {}
+    return work.remember(("classes", column.name), lambda: classes_of(column.values))
+
+
+def ask_for_event(work: Workspace) -> None:
+    """End the page with a question if the target has a few classes and none of them is the event yet."""
+    spec = work.spec
+    if spec.event is not None or kind_of(work.table.frame[spec.target_column]) != "category":
+        return
+    if not 2 < len(classes := _classes(work)) <= _MOST_BUTTONS:
+        return
+    st.subheader(literal(f"Which {quoted(spec.target_column)} should the model look for?"), anchor=False)
+    st.caption(f"It will give the chance of that class against the other {len(classes) - 1}.")
+    with st.container(horizontal=True):
+        for place, (name, rows) in enumerate(classes.items()):
+            label = f"**{literal(name)}** · {counted(rows, 'row')}"
+            st.button(label, key=f"class_{place}", on_click=work.change, kwargs={"event": name})
+    st.stop()
+
+
 def _choose_event(work: Workspace) -> None:
     target, event = work.spec.target_column, work.spec.event
-    column = profile(work.table)[target]
-    if column.distinct > _MOST_CLASSES:
+    if not (classes := _classes(work)):
         return
-    classes = work.remember(("classes", target), lambda: classes_of(column.values))
     if event is None and len(classes) == 2:
         # Which class is rarer depends on the rows that the fit can use.
         with suppress(RegcoreError):

@@ -21,4 +21,5 @@ def loss_chart(trace: pd.DataFrame, loss_name: str) -> go.Figure:
         hovertemplate="Step %{x:,}<br>Loss %{y:,.6~g}<extra></extra>",
     )
     is_wide = 0 < _WIDE_RANGE * loss.min() < loss.max()
-    return new_figure([line], "Step", loss_name, yaxis={"type": "log" if is_wide else "linear"})
+    whole = {"dtick": 1} if len(finite) <= 10 else {}
+    return new_figure([line], "Step", loss_name, xaxis=whole, yaxis={"type": "log" if is_wide else "linear"})

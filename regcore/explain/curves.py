@@ -12,12 +12,15 @@ import pandas as pd
 
 from regcore.design.cells import Categories, as_dates, level_label, spaced
 from regcore.design.encoding import Encoding
+from regcore.design.solver_settings import GradientDescent
 from regcore.fitting import Fit
+from regcore.solvers.driver import Watch
 from regcore.solvers.families import FAMILIES
 from regcore.wording import number
 
 _CURVE_POINTS = 80
 _MOST_CASES = 8
+_FEW_STEPS = 8
 _ROWS_FOR_LANDMARKS = 20_000
 
 
@@ -133,6 +136,16 @@ def surface(fit: Fit, axes: Mapping[str, np.ndarray]) -> np.ndarray:
     grids = np.meshgrid(*axes.values())
     predictions = predict_at(fit, dict(zip(axes, map(np.ravel, grids), strict=True)), grids[0].size, False)
     return predictions["prediction"].to_numpy().reshape(grids[0].shape)
+
+
+def descent_of(fit: Fit, watch: Watch | None = None) -> Fit:
+    """The fit's own gradient descent, or else one on the same problem that is slow enough to show a curve."""
+    if fit.solution.solver == "gradient_descent":
+        return fit
+    descent = fit.solved_by("gradient_descent", watch)
+    if descent.solution.steps < _FEW_STEPS and (rate := descent.solution.learning_rate):
+        return fit.solved_by(GradientDescent(learning_rate=rate / 5), watch)
+    return descent
 
 
 def s_curve(fit: Fit) -> pd.DataFrame:

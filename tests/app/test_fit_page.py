@@ -77,9 +77,9 @@ def test_no_feature_is_explained(app):
 
 def test_three_classes_ask_for_an_event(app):
     app.set("selectbox", "target", "island")
-    assert "“island”" in app.errors[0]
-    app.set("selectbox", "event", "Dream")
-    assert app.work.fit().event == "Dream"
+    assert "Which “island”" in app.text
+    assert app.set("button", "class_1", True).work.fit().event == "Dream"
+    assert app.set("selectbox", "event", "Biscoe").work.fit().event == "Biscoe"
     walk_tabs(app)
 
 
@@ -170,6 +170,11 @@ def test_decision_figures_say_which_rows_they_come_from(app):
 def test_an_infinite_value_is_named_and_the_rest_fitted(app):
     assert equation(app.upload(FIVE_POINTS + "inf,3\n")) == "y = 2.384 + 0.9085 × x"
     assert "row 7" in app.text
+
+
+def test_the_loss_curve_of_one_feature_has_steps_to_show(app):
+    text = opened(app.sample("five_points"), fit_tabs="Loss curve").text
+    assert int(re.search(r"reached the best fit in (\d+) steps", text)[1]) > 10
 
 
 def test_a_diverged_fit_shows_its_loss_and_no_coefficients(app):

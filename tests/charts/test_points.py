@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from regcore.charts.points import Groups, Rows, add_points
+from regcore.charts.points import Groups, Rows, add_points, choose_points
 from regcore.charts.theme import new_figure
 from regcore.tables import Table
 
@@ -33,3 +33,8 @@ def test_many_rows_give_a_small_labelled_sample_with_the_outliers_and_the_rare_c
     assert figure.data[1].customdata.tolist() == list(range(1002, 1042))
     assert f"Sample of {len(shown)} from 300,000 rows" in figure.layout.xaxis.title.text
     assert len(figure.to_json()) < 50_000
+
+
+def test_the_sample_of_a_smooth_cloud_has_no_gap_before_its_extremes():
+    values = np.random.default_rng(1).normal(size=1_000_000)
+    assert np.diff(np.sort(values[choose_points([values])])).max() < 0.5
