@@ -50,9 +50,10 @@ def _axis(fit: Fit, column: str | None, bins: pd.DataFrame) -> _Axis:
     """A feature, or the predictions."""
     if column is not None:
         feature = FeatureAxis(fit, column)
-        return _Axis(
-            column, feature.layout, feature.of_rows(), for_axis(fit, column, bins["x"]), not feature.levels
-        )
+        # Values close together, such as postal codes, would read "98.05k".
+        whole = {"exponentformat": "none"} if np.ptp(bins["x"]) < bins["x"].min() / 10 else {}
+        centres = for_axis(fit, column, bins["x"])
+        return _Axis(column, feature.layout | whole, feature.of_rows(), centres, not feature.levels)
     if fit.family == "linear":
         return _Axis(f"Predicted {label(fit.spec.target)}", {}, fit.fitted, bins["x"].to_numpy())
     title = f"Predicted {outcome_title(fit).replace('Chance', 'chance', 1)}"

@@ -150,7 +150,7 @@ def differences_chart(comparison: Comparison, measure: Measure) -> go.Figure:
     names = {"tickvals": list(gaps.index), "ticktext": list(map(shortened, gaps["model"]))}
     return new_figure(
         traces,
-        f"{MEASURE_NAMES[measure]} above the best, with 95% interval",
+        "Above the best, with 95% interval",
         yaxis=names | {"range": [len(gaps) - 0.5, -0.5], "showgrid": False},
         shapes=[guide(x=0)],
         showlegend=True,

@@ -62,7 +62,7 @@ def show(fit: Fit) -> None:
 
 
 def _show_figures(validation: Validation) -> None:
-    tiles = st.grid(len(validation.metrics), min_column_width=170)
+    tiles = st.grid(len(validation.metrics), min_column_width=220)
     for name, value in validation.metrics.items():
         others = f"Fitted rows {figure_text(name, validation.fitted_metrics[name])}"
         if name not in ("auc", "r_squared"):
@@ -112,7 +112,7 @@ def _show_penalty(fit: Fit) -> None:
         st.markdown(f"**{literal(choice.summary)}**")
         _offer(choice, now)
         grid = st.grid(2, min_column_width=380)
-        with grid.card("Held-out error, give or take one standard error"):
+        with grid.card("Held-out error ± one standard error"):
             show_chart(charts.penalty_error_chart(choice), "penalty_chart", alt="Held-out error by strength")
         with grid.card("How the coefficients shrink"):
             show_chart(charts.path_chart(choice), "path_chart", alt="Coefficients by strength")

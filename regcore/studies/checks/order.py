@@ -62,7 +62,9 @@ def judge(subject: Subject) -> Verdict:
             f"In {where}, neighbouring rows {pattern} (correlation {number(correlation, 2)}), "
             f"so the model misses something that follows that order, and intervals may be {cost}."
         )
-    repairs = list(_repairs(subject, column, fit.positions[orders[column]]))[:3] if grade else []
+    # Trends and runs make neighbours alike, so they cannot explain a zigzag.
+    alike = grade and correlation > 0
+    repairs = list(_repairs(subject, column, fit.positions[orders[column]]))[:3] if alike else []
 
     def table() -> pd.DataFrame:
         rows = orders[column]

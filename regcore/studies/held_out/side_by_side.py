@@ -78,7 +78,8 @@ def figures_table(figures: pd.DataFrame) -> pd.DataFrame:
 def scores_table(comparison: Comparison) -> pd.DataFrame:
     fits = [validation.fit for validation in comparison.validations.values()]
     table = figures_table(comparison.scores)
-    table["Coefficients"] = [f"{np.count_nonzero(fit.estimate.coefficients):,}" for fit in fits]
+    slopes = (fit.estimate.coefficients[int(fit.spec.intercept) :] for fit in fits)
+    table["Coefficients"] = [f"{np.count_nonzero(each):,}" for each in slopes]
     table["Rows used"] = [f"{fit.n_used:,}" for fit in fits]
     return table
 
