@@ -9,6 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cache
 from threading import Event
 
 import numpy as np
@@ -16,8 +17,10 @@ import numpy as np
 from benchmarks.reading import as_csv, sales
 from regcore import GradientDescent
 from regcore.design.spec import Spec
+from regcore.explain.summary import headline
 from regcore.exports.links import ANALYSIS, Analysis, File, Race, analysis_token
-from regcore.samples import SAMPLES
+from regcore.fitting import fit_spec
+from regcore.samples import SAMPLES, Sample, load_sample
 from regcore.studies.race.runs import Run
 from tests.browser.driver import Server, serve
 from tests.browser.light import LightVisitor, memory_mb
@@ -34,6 +37,12 @@ class Tally:
     mixed_up: int = 0
 
 
+@cache
+def answer(sample: Sample) -> str:
+    """The headline that this sample must get, worked out away from the server."""
+    return headline(fit_spec(load_sample(sample.key), sample.spec))
+
+
 def browse(visitor: LightVisitor, seed: int, clicks: int, tally: Tally) -> None:
     """Open one sample after another, so that every click reads, fits and draws."""
     rng, samples = random.Random(seed), list(SAMPLES.values())
@@ -43,7 +52,7 @@ def browse(visitor: LightVisitor, seed: int, clicks: int, tally: Tally) -> None:
         visitor.choose("sample", sample.title)
         tally.seconds.append(time.perf_counter() - began)
         tally.errors += visitor.errors
-        tally.mixed_up += f"“{sample.spec.target_column}”" not in " ".join(visitor.headings)
+        tally.mixed_up += answer(sample) not in visitor.headings
 
 
 def crowd(visitors: list[LightVisitor], clicks: int) -> Tally:
@@ -90,6 +99,7 @@ def main(visitors: int = 20, clicks: int = 12, rows: int = 1_000_000) -> None:
         with LightVisitor(server.url) as first:  # Loads the libraries that the others will need.
             for sample in SAMPLES.values():
                 first.choose("sample", sample.title)
+                assert answer(sample) in first.headings, first.headings
             first.go("solvers")
         memory = {"before anyone comes": settled_memory(server)}
         with ExitStack() as present, ThreadPoolExecutor(1) as pool:

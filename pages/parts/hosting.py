@@ -14,10 +14,13 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.app_session import AppSession
 
 _SWEEP_SECONDS = 2
+_M_ARENA_MAX = -8
 
 
 def configure() -> None:
     """Make Streamlit follow regcore's limits. Its server reads them as it starts."""
+    # Every click has a new thread, and glibc would spread them over many heaps that each keep spare memory.
+    _tell_glibc("mallopt", _M_ARENA_MAX, 1)
     secrets.load_if_toml_exists()  # On Community Cloud, this is what sets the environment.
     from regcore.limits import LIMITS
 
@@ -37,16 +40,21 @@ async def free_the_departed() -> NoReturn:
         await asyncio.sleep(_SWEEP_SECONDS)
         listed = {info.session.id: info.session for info in runtime._session_mgr.list_sessions()}
         departed = [known[name] for name in known.keys() - listed.keys()]
-        known, anyone_left = listed, bool(departed)
+        known = listed
         try:
-            while departed:
-                _empty(departed.pop())
+            if departed:
+                await _free(departed)
             # A finished download goes on the second of these calls, which a quiet server would never make.
             runtime.media_file_mgr.remove_orphaned_files()
         except Exception:  # One fault must not end the sweeps for good.
             logging.getLogger(__name__).exception("Could not free a visitor's data")
-        if anyone_left:
-            await asyncio.to_thread(_return_memory)
+
+
+async def _free(sessions: list[AppSession]) -> None:
+    while sessions:
+        _empty(sessions.pop())
+    await asyncio.to_thread(gc.collect)
+    await asyncio.to_thread(_tell_glibc, "malloc_trim", 0)  # It keeps freed pages for itself unless asked.
 
 
 def _empty(session: AppSession) -> None:
@@ -63,8 +71,6 @@ def _empty(session: AppSession) -> None:
     session.flush_browser_queue()
 
 
-def _return_memory() -> None:
-    gc.collect()
-    # glibc keeps freed pages for itself unless asked.
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+def _tell_glibc(function: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (call := getattr(ctypes.CDLL(None), function, None)):
+        call(*arguments)

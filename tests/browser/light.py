@@ -44,7 +44,9 @@ class LightVisitor:
 
     @property
     def headings(self):
-        return [element.heading.body.replace("\\", "") for element in self._drawn("heading")]
+        return [
+            element.heading.body.replace("\\", "").replace("\u2060", "") for element in self._drawn("heading")
+        ]
 
     @property
     def errors(self):

@@ -27,7 +27,8 @@ def numbers(rows, seed=0):
 
 @pytest.fixture(scope="module")
 def server():
-    with serve(env={"REGCORE_MAX_AWAY_SECONDS": "1"}) as running:
+    # As in docs/hosting.md. Otherwise glibc keeps a varying amount of empty memory, which would hide a leak.
+    with serve(env={"REGCORE_MAX_AWAY_SECONDS": "1", "MALLOC_ARENA_MAX": "1"}) as running:
         yield running
 
 
@@ -36,10 +37,12 @@ def test_a_visitor_who_left_is_freed_though_nobody_else_comes(server):
         visitor.upload(numbers(2_000))
         before = memory_mb(server)
         visitor.upload(numbers(1_000_000))
-        assert not visitor.errors
+        for page in ("data", "checks", "predict"):
+            visitor.go(page)
+            assert not visitor.errors
         assert memory_mb(server) > before + 130  # 95 MB of file and 40 of table
     deadline = time.monotonic() + PATIENCE_S
-    while memory_mb(server) > before + 35:
+    while memory_mb(server) > before + 15:
         assert time.monotonic() < deadline, f"{memory_mb(server) - before:.0f} MB were not freed"
         time.sleep(0.1)
 
