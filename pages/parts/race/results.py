@@ -9,7 +9,7 @@ from streamlit.column_config import MultiselectColumn, TextColumn
 from pages.parts.race.lineup import current_preset, lineup
 from pages.parts.session import Workspace
 from pages.parts.show import bound, literal, show_chart
-from regcore.charts.race import CLOCKS, MEASURES, STATUSES, race_chart
+from regcore.charts.race import CLOCKS, FIGURES, MEASURES, STATUSES, race_chart
 from regcore.charts.theme import color
 from regcore.exports.csv import to_csv
 from regcore.fitting import Fit
@@ -19,15 +19,6 @@ from regcore.studies.race.runs import with_solver
 from regcore.wording import number
 
 _OWN = "own"
-_COLUMNS = {
-    "finished_at": ("Passes to finish", "Passes taken to reach the chart's finish line. The fewest wins.", 3),
-    "steps": ("Steps", "Updates made before the run's own rule stopped it.", 9),
-    "passes": ("Passes", "Times through all the rows, before the run stopped.", 3),
-    "seconds": ("Seconds", "Measured once, on this server. See the note below the table.", 2),
-    "loss": ("Final loss", "Half the mean squared error, or the mean log-loss, plus any penalty.", 6),
-    "gap": ("Gap", "The final loss above the exact optimum's.", 2),
-    "digits": ("Digits", "Leading digits of the worst coefficient that agree with the exact answer.", 2),
-}
 _MEANINGS = {
     "linear": "Least-squares runs iterate on X′X, which gives the same steps without rereading the rows: "
     "**passes** count what the textbook loop would read, and **seconds** are real, "
@@ -79,7 +70,7 @@ def show_table(race: Race) -> None:
     names = list(table.index)
     shown = pd.DataFrame({"Run": [[name] for name in names], "Status": table["status"].map(STATUSES)})
     config = {"Run": MultiselectColumn(options=names, color=[color(at) for at in range(len(names))])}
-    for name, (title, meaning, digits) in _COLUMNS.items():
+    for name, (title, meaning, digits) in FIGURES.items():
         shown[title] = [number(value, digits) for value in table[name].astype(float)]
         config[title] = TextColumn(help=meaning, alignment="right")
     st.dataframe(shown, hide_index=True, column_config=config)
