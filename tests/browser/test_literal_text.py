@@ -9,7 +9,8 @@ import pytest
 # Each holds "zq", so a "zq" that is shown outside a whole name means that the rest was interpreted.
 NAMES = ["<b>zq</b>", "![zq](zq)", "$zq$", "%{y}zq", 'zq"; --', "</script>zq", "=1+zq", "*zq*", ":red[zq]"]
 FILE = "![zq](zq) $zq$.csv"
-TEXTS = """[document.body.innerText, ...[...document.querySelectorAll(".main-svg text")].map(t => t.textContent)]"""
+TEXTS = """[document.body.innerText,
+    ...[...document.querySelectorAll(".main-svg text")].map(t => t.textContent)]"""
 HOVERS = """[...document.querySelectorAll(".js-plotly-plot")].flatMap(plot => plot._fullData ?? [])
     .flatMap(trace => [trace.hovertemplate, trace.hovertext, trace.text].flat())
     .filter(text => typeof text === "string")"""
