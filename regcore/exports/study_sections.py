@@ -7,7 +7,7 @@ import pandas as pd
 
 from regcore.charts.checks import check_chart
 from regcore.charts.classification import calibration_chart
-from regcore.charts.race import MEASURES, STATUSES, race_chart
+from regcore.charts.race import FIGURES, MEASURES, STATUSES, race_chart
 from regcore.charts.validation import folds_chart, held_out_chart
 from regcore.exports.blocks import Block, Chart, Text, TextTable, Tone
 from regcore.exports.fit_sections import notice_blocks
@@ -21,15 +21,6 @@ from regcore.studies.race import Race
 from regcore.studies.race.runs import describe
 from regcore.wording import number
 
-RACE_COLUMNS = {
-    "finished_at": ("Finish line", "Passes taken to reach the finish line. The fewest wins.", 3),
-    "steps": ("Steps", "Updates made before the run's own rule stopped it.", 9),
-    "passes": ("Passes", "Times through all the rows, before the run stopped.", 3),
-    "seconds": ("Seconds", "Measured once, on this server. See the note below the table.", 2),
-    "loss": ("Final loss", "Half the mean squared error, or the mean log-loss, plus any penalty.", 6),
-    "gap": ("Gap", "The final loss above the exact optimum's.", 2),
-    "digits": ("Digits", "Leading digits of the worst coefficient that agree with the exact answer.", 2),
-}
 _TONES: dict[Grade, Tone] = {
     Grade.PROBLEM: "serious",
     Grade.CAUTION: "caution",
@@ -83,10 +74,10 @@ def race_blocks(race: Race) -> Iterator[Block]:
         yield Chart(MEASURES["gap"], partial(race_chart, race))
     figures = {"Status": race.table["status"].map(STATUSES)} | {
         title: race.table[name].astype(float).map(partial(number, digits=digits))
-        for name, (title, _, digits) in RACE_COLUMNS.items()
+        for name, (title, _, digits) in FIGURES.items()
     }
     yield TextTable(pd.DataFrame(figures).rename_axis("Run"))
-    explained = (RACE_COLUMNS[name] for name in ("finished_at", "gap", "digits"))
+    explained = (FIGURES[name] for name in ("finished_at", "gap", "digits"))
     yield Text(" ".join(f"{title}: {meaning}" for title, meaning, _ in explained), "aside")
     for run in race.runs:
         remarks = [f"{method}."] if (method := describe(run.solver)) != run.name else []
