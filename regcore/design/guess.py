@@ -1,22 +1,15 @@
 """A first model for a table that nobody has described yet."""
 
-import re
-
 from regcore.design.spec import Spec
 from regcore.tables import Table
 from regcore.tables.profile import ColumnProfile, profile
 
 _MOST_LEVELS = 30
 _MOST_COEFFICIENTS = 200
-_TARGET_NAME = re.compile(r"(?i)target|outcome|response|label|churn(ed)?|survived|diagnosis|attrition")
-_OUTCOME_WORD = re.compile(
-    r"(?i)(?<![a-z])(y|class|result|(sale)?price|sales|sold|units|quantity|demand|revenue|profit|rent"
-    r"|salary|wage|charges|yield|score|mpg)(?![a-z])"
-)
 
 
 def guess_spec(table: Table) -> Spec:
-    """The target is the last numeric or two-class column, unless a name points to another.
+    """The target is the last numeric or two-class column that is not an ID, year or date.
 
     The features are the other columns, without IDs, postal codes, text with very many values and columns
     that are mostly empty, and no more of them than the rows can support.
@@ -46,11 +39,4 @@ def _is_usable(column: ColumnProfile) -> bool:
 
 def _target_among(columns: list[ColumnProfile]) -> ColumnProfile:
     candidates = [c for c in columns if c.kind in ("number", "yes-no") and not (c.is_id or c.is_year)]
-    if not candidates:
-        return columns[-1]
-    if named := [column for column in candidates if _TARGET_NAME.fullmatch(column.name)]:
-        return named[-1]
-    # People put the outcome last or first, and a name such as "price" tells which.
-    first, last = candidates[0], candidates[-1]
-    ends_in_outcome = last.kind == "yes-no" or _OUTCOME_WORD.search(last.name)
-    return first if _OUTCOME_WORD.search(first.name) and not ends_in_outcome else last
+    return (candidates or columns)[-1]

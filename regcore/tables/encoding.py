@@ -2,9 +2,11 @@
 
 from regcore.notices import RegcoreError
 
-# A table has too few words to tell code pages apart: offered more of them, chardet takes a third of
-# Western files for something else. So the others are the user's to choose.
-_CANDIDATES = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# What Excel and Windows write, except the few that chardet would often take Western text for.
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CANDIDATES = (*_UNICODE, "cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "cp950", "gb18030")
+# chardet weighs the language of all that it is shown, and numbers would drown a table's few words.
+_WORDS_ONLY = bytes.maketrans(b"0123456789.,;", b" " * 13)
 _ENOUGH_ASCII = 4096
 
 
@@ -13,8 +15,10 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     import chardet
 
     if encoding is None:
-        extent = _ENOUGH_ASCII if data.isascii() else len(data)
-        found = chardet.detect(data, max_bytes=extent, include_encodings=_CANDIDATES, compat_names=False)
+        words = data[: _ENOUGH_ASCII if data.isascii() else None].translate(_WORDS_ONLY)
+        found = chardet.detect(
+            words, max_bytes=len(data) + 1, include_encodings=_CANDIDATES, compat_names=False
+        )
         encoding = found["encoding"]
     if encoding is None:
         raise RegcoreError("This file is not a table that can be read. Save it as CSV, xlsx, ods or Parquet.")

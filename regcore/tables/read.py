@@ -78,7 +78,7 @@ def _find_cells(data: bytes, options: ReadOptions) -> tuple[list[str], Grid, Rea
         )
         reading = Reading("text" if separator else "html", separator=separator, encoding=encoding)
         if not options.encoding and not encoding.startswith("utf") and not text.isascii():
-            message = "The text was read as Western European. If letters look wrong, choose its encoding."
+            message = f"The text was read as {encoding}. If letters look wrong, choose another encoding."
             grid = grid.noting(Notice(message, Severity.NOTABLE))
     check_size(len(grid), 1, HEAD_ROWS)
     grid = grid if options.separator else split_lines(grid)

@@ -91,15 +91,11 @@ def test_unicode_and_western_text_is_recognised(encoding):
         ("gb18030", "城市 北京 上海"), ("cp949", "도시 서울 부산"),
     ],
 )  # fmt: skip
-def test_another_code_page_is_asked_for_and_then_read(encoding, words):
+def test_other_code_pages_are_recognised_and_named(encoding, words):
     name, *towns = words.split()
     data = csv([[name, "n"], *((town, at) for at, town in enumerate(towns * 5))]).decode().encode(encoding)
-    try:
-        message = said(read_table(data))
-    except RegcoreError as refusal:
-        message = str(refusal)
-    assert "encoding" in message
-    assert values(read_table(data, encoding=encoding), name) == towns * 5
+    assert values(read_table(data), name) == towns * 5
+    assert "encoding" in said(read_table(data))
 
 
 @pytest.mark.parametrize("name", ["Größe", "temp (°C)", "durée", "preço", "città", "José", "cost £", "µg/l"])
