@@ -131,7 +131,10 @@ def boundary_chart(fit: Fit, first: str, second: str, threshold: float) -> go.Fi
     chance = curves.surface(fit, {first: x_values, second: y_values})
     grid = {"x": across, "y": along, "z": chance, "showscale": False, "hoverinfo": "skip"}
     shades = [_SHADES[0], [min(max(threshold, 0.01), 0.99), _SHADES[1][1]], _SHADES[2]]
-    traces = [go.Heatmap(**grid, colorscale=shades, zmin=0, zmax=1, zsmooth="best", name="Chance")]
+    # The browser can stretch an even grid itself; any other Plotly must shade pixel by pixel.
+    is_even = not (x.levels or y.levels or fit.model.logged & {first, second})
+    smooth = "fast" if is_even else "best"
+    traces = [go.Heatmap(**grid, colorscale=shades, zmin=0, zmax=1, zsmooth=smooth, name="Chance")]
     if np.nanmin(chance) < threshold < np.nanmax(chance):
         traces.append(
             go.Contour(
