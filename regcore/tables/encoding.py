@@ -1,13 +1,21 @@
 """Bytes to text."""
 
+import re
+
 from regcore.notices import RegcoreError
 
 # What Excel and Windows write, except the few that chardet would often take Western text for.
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_CANDIDATES = (*_UNICODE, "cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "cp950", "gb18030")
-# chardet weighs the language of all that it is shown, and numbers would drown a table's few words.
-_WORDS_ONLY = bytes.maketrans(b"0123456789.,;", b" " * 13)
-_ENOUGH_ASCII = 4096
+_CANDIDATES = (*_UNICODE, "cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030")
+_NUMBERS = re.compile(rb"[\d.,;\s]{3,}")
+_BLOCK_BYTES = 1 << 15
+
+
+def _words(data: bytes) -> bytes:
+    """The first stretch with accents, without its numbers, which would drown a table's few words."""
+    starts = range(0, len(data), _BLOCK_BYTES)
+    start = next((at for at in starts if not data[at : at + _BLOCK_BYTES].isascii()), 0)
+    return _NUMBERS.sub(b" ", data[start : start + 2 * _BLOCK_BYTES])
 
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -15,11 +23,7 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     import chardet
 
     if encoding is None:
-        words = data[: _ENOUGH_ASCII if data.isascii() else None].translate(_WORDS_ONLY)
-        found = chardet.detect(
-            words, max_bytes=len(data) + 1, include_encodings=_CANDIDATES, compat_names=False
-        )
-        encoding = found["encoding"]
+        encoding = chardet.detect(_words(data), include_encodings=_CANDIDATES, compat_names=False)["encoding"]
     if encoding is None:
         raise RegcoreError("This file is not a table that can be read. Save it as CSV, xlsx, ods or Parquet.")
     if encoding == "ascii":

@@ -99,9 +99,16 @@ def test_other_code_pages_are_recognised_and_named(encoding, words):
 
 
 @pytest.mark.parametrize("name", ["Größe", "temp (°C)", "durée", "preço", "città", "José", "cost £", "µg/l"])
-def test_one_accented_name_over_many_numbers(name):
-    text = csv([[name, "y"], *([at, at * 3.5] for at in range(200))]).decode()
+@pytest.mark.parametrize("rows", [200, 20_000])
+def test_one_accented_name_over_many_numbers(name, rows):
+    text = csv([[name, "y"], *([at, at * 3.5] for at in range(rows))]).decode()
     assert list(read_table(text.encode("cp1252")).frame) == [name, "y"]
+
+
+@pytest.mark.parametrize("padding", range(12))
+def test_a_first_accent_far_down_the_file(padding):
+    data = csv([["a" * (padding + 1), "y"], *[["Leeds", 1]] * 8190, ["東京", 2]])
+    assert read_table(data).frame.iloc[-1, 0] == "東京"
 
 
 def test_an_accent_far_down_a_long_file():
