@@ -20,9 +20,14 @@ _KINDS = {
     "sql": ("database", "application/sql"),
     "json": ("data_object", "application/json"),
 }
+# A table's own CSV button writes "=1+1" as a live formula. client.disableDataExport would also stop copying.
+_NO_TABLE_EXPORT = """<style>
+[data-testid="stElementToolbarButton"]:has([aria-label^="Download as CSV"]) { display: none }
+</style>"""
 
 
 def download_button() -> None:
+    st.html(_NO_TABLE_EXPORT)
     if st.button("Download", icon=":material/download:", key="download", width="stretch"):
         _offer_files()
 

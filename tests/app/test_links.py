@@ -156,3 +156,10 @@ def test_a_linked_race_shares_one_solvers_time():
     app = Linked(analysis=analysis_token(replace(CHURN, race=Race(runs, seconds=10**6))))
     assert lineup(app.work).seconds == 10
     assert "10 seconds for each run" in app.text
+
+
+@pytest.mark.parametrize("share", [1e-9, 0.999])
+def test_a_share_that_no_slider_offers_still_opens(share):
+    analysis = replace(CHURN, split=Split(holdout=share), tabs=(("checks_tabs", "On new rows"),))
+    app = Linked(analysis=analysis_token(analysis)).go("checks")
+    assert app.at.slider(key="split_holdout").value == share

@@ -28,6 +28,11 @@ def test_scoring_a_file_with_a_model_that_was_saved_and_opened_again(visit):
     rows = "id,species,flipper_length_mm\n007,gentoo,220\n=1+1,Emperor,200\n003,Adelie,\n"
     visitor.upload(rows, "new.csv", within=visitor.widget("new_rows_1"))
     expect(visitor.main).to_contain_text("Predicted 1 of 3 rows in “new.csv”.")
+    # The table's own export would write the formula as it is.
+    visitor.main.get_by_test_id("stDataFrame").hover()
+    expect(visitor.main.get_by_role("button", name="Search")).to_be_visible()
+    expect(visitor.main.locator('[aria-label^="Download as CSV"]')).to_be_attached()
+    expect(visitor.main.get_by_role("button", name="Download as CSV")).to_have_count(0)
 
     found = pd.read_csv(downloaded(visitor, "download_scored"))
     b = regcore.fit(

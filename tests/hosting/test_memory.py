@@ -27,7 +27,7 @@ def numbers(rows, seed=0):
 
 @pytest.fixture(scope="module")
 def server():
-    # As in docs/hosting.md. Otherwise glibc keeps a varying amount of empty memory, which would hide a leak.
+    # As the regcore command sets it. Otherwise glibc keeps a varying amount of empty memory.
     with serve(env={"REGCORE_MAX_AWAY_SECONDS": "1", "MALLOC_ARENA_MAX": "1"}) as running:
         yield running
 
