@@ -62,8 +62,9 @@ def _redundant(problem: Problem, prepared: Prepared) -> dict[int, np.ndarray]:
 
 def _require_features(prepared: Prepared) -> None:
     if len(prepared.columns) - len(prepared.dropped) <= prepared.spec.intercept:
+        verb = "is" if len(prepared.cells) == 1 else "are"
         raise RegcoreError(
-            f"Nothing is left to fit with: {named(prepared.cells)} is constant in the rows used. "
+            f"Nothing is left to fit with: {named(prepared.cells)} {verb} constant in the rows used. "
             "Choose a feature that varies."
         )
 
