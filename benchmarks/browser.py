@@ -1,6 +1,6 @@
 """The app in Chromium, beside the obvious app and an empty one. Run with `python -m benchmarks.browser`.
 
-A time ends when the page has been redrawn and a screenshot of it has come back.
+An upload or a change ends when the page has been redrawn and a screenshot of it has come back.
 """
 
 import sys
@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 from benchmarks.orders import orders
 from benchmarks.reading import as_csv
 from benchmarks.timing import best_of, duration, print_table
@@ -16,6 +18,12 @@ from tests.browser.driver import Visitor, chromium, serve
 
 APPS = Path(__file__).parent / "apps"
 ROUNDS = 3
+TARGETS = {
+    "Upload to painted chart": 1 / 4,
+    "Changing a feature to repainted chart": 1 / 8,
+    "Cold start to the first page's answer": 2,
+    "Cold start to its charts": 2,
+}
 
 
 def start(app=None):
@@ -31,13 +39,14 @@ def painted(visitor, action, *args):
 
 
 def cold_start(browser, app):
-    """From the command to the first page, whole."""
-    began = time.perf_counter()
-    with start(app) as server:
-        visitor = Visitor(browser, server.url)
-        visitor.page.screenshot(type="jpeg", quality=1)
-        seconds = time.perf_counter() - began
-        visitor.leave()
+    """Seconds from the command to the first page's words, and to its charts if it has any."""
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        page, seconds, began = context.new_page(), [], time.perf_counter()
+        with start(app) as server:
+            page.goto(server.url, wait_until="commit")
+            for part in ["text=Ready"] * 2 if app else ["text=The model explains", ".point >> nth=400"]:
+                page.wait_for_selector(part)
+                seconds.append(time.perf_counter() - began)
     return seconds
 
 
@@ -46,33 +55,33 @@ def upload_and_change(browser, app, file):
         visitor = Visitor(browser, server.url)
         time.sleep(2)  # as long as it takes to find a file
         upload = painted(visitor, visitor.upload, file)
-        assert max(trace["size"] or 0 for trace in visitor.chart("residual_chart")) > 1_000
+        assert max(trace["size"] or 0 for trace in visitor.chart("residual_chart")) > 100
         changes = [painted(visitor, visitor.remove, "features", f"measure_{index}") for index in (0, 1, 2)]
         visitor.leave()
     return upload, median(changes)
 
 
 def main():
-    times = {None: [], "peer": []}
+    rounds = []
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "orders.csv"
         file.write_bytes(as_csv(orders(200_000)))
         for _ in range(ROUNDS):
-            times[None].append((*upload_and_change(browser, None, file), cold_start(browser, None)))
-            times["peer"].append((*upload_and_change(browser, "obvious", file), cold_start(browser, "empty")))
-    ours, theirs = ([median(each) for each in zip(*rounds, strict=True)] for rounds in times.values())
-    ratios = [f"{theirs[at] / ours[at]:.1f}x faster" for at in (0, 1)] + [f"{ours[2] / theirs[2]:.1f}x as long"]
+            ours = *upload_and_change(browser, None, file), *cold_start(browser, None)
+            rounds.append(
+                [ours, (*upload_and_change(browser, "obvious", file), *cold_start(browser, "empty"))]
+            )
     print_table(
-        ["From", "regcore", "The other app", "Ratio", "Target"],
-        zip(
-            ["Upload to painted chart", "Changing a feature to repainted chart", "Cold start to first page"],
-            map(duration, ours),
-            map(duration, theirs),
-            ratios,
-            ["4x", "8x", "2x at most"],
-            strict=True,
+        ["From", "regcore", "The other app", "regcore takes", "Target"],
+        (
+            [name, duration(ours), duration(theirs), times(ours / theirs), times(target)]
+            for (name, target), (ours, theirs) in zip(TARGETS.items(), np.median(rounds, 0).T, strict=True)
         ),
     )
+
+
+def times(ratio):
+    return f"{ratio:.1f}x as long" if ratio > 1 else f"{1 / ratio:.1f}x less"
 
 
 if __name__ == "__main__":

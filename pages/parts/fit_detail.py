@@ -23,7 +23,7 @@ def show_coefficients(fit: Fit) -> None:
     count = len(fit.coefficients)
     more = f"{count:,} in all: scroll the table for the rest" if count > ROWS_IN_VIEW else None
     with st.card("Coefficients", caption=more, height="content"):
-        st.code(work.derive(fit, "equation", lambda: tables.equation(fit)), language=None, wrap_lines=True)
+        st.text(work.derive(fit, "equation", lambda: tables.equation(fit)))
         show_text_table(
             work.derive(fit, "coefficients", lambda: tables.coefficient_table(fit)), "coefficients"
         )

@@ -13,7 +13,7 @@ _BLOCK_BYTES = 1 << 15
 
 def _words(data: bytes) -> bytes:
     """The first stretch with accents, without its numbers, which would drown a table's few words."""
-    starts = range(0, len(data), _BLOCK_BYTES)
+    starts = range(0, 0 if data.isascii() else len(data), _BLOCK_BYTES)
     start = next((at for at in starts if not data[at : at + _BLOCK_BYTES].isascii()), 0)
     return _NUMBERS.sub(b" ", data[start : start + 2 * _BLOCK_BYTES])
 

@@ -129,7 +129,9 @@ def _after_gap(rows: np.ndarray) -> np.ndarray:
 
 def _blank_rows(grid: Grid) -> np.ndarray:
     blank = np.ones(len(grid), bool)
-    for column in sorted(grid.columns, key=lambda column: (column.cells.null_count, column.cells.nbytes)):
+    for column in sorted(
+        grid.columns, key=lambda column: (column.cells.null_count, column.cells[:100].nbytes)
+    ):
         suspects = np.flatnonzero(blank)
         if len(suspects) == len(grid):
             blank = ~column.filled()

@@ -126,6 +126,8 @@ def _is_bare_total(numbers: list[np.ndarray], data: np.ndarray, has_holes: bool)
     present = [values for values in numbers if abs(values[-1]) > 0]
     addends, above = [], slice(-1) if data.all() else np.flatnonzero(data[:-1])
     for values in present:
+        if (np.abs(values[:-1][:100][data[:-1][:100]]) > 1.01 * abs(values[-1])).any():
+            continue  # spares a pass over the column
         others = values[above]
         total = others.sum()
         total = np.nansum(others) if np.isnan(total) else total
