@@ -17,7 +17,13 @@ from benchmarks.timing import best_of, duration, print_table
 from tests.browser.driver import Visitor, chromium, serve
 
 APPS = Path(__file__).parent / "apps"
-ROUNDS = 3
+ROUNDS = 5
+# The page notes the frame that shows its words, since it cannot answer while it loads Plotly.
+NOTE_WORDS = """new MutationObserver((_, observer) => {
+    if (!/Ready|The model explains/.test(document.querySelector("[data-testid=stMain]")?.textContent)) return;
+    observer.disconnect();
+    requestAnimationFrame(() => window.wordsAt = Date.now());
+}).observe(document, {subtree: true, childList: true})"""
 TARGETS = {
     "Upload to painted chart": 1 / 4,
     "Changing a feature to repainted chart": 1 / 8,
@@ -41,13 +47,15 @@ def painted(visitor, action, *args):
 def cold_start(browser, app):
     """Seconds from the command to the first page's words, and to its charts if it has any."""
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-        page, seconds, began = context.new_page(), [], time.perf_counter()
+        context.add_init_script(NOTE_WORDS)
+        page, began = context.new_page(), time.time()
         with start(app) as server:
             page.goto(server.url, wait_until="commit")
-            for part in ["text=Ready"] * 2 if app else ["text=The model explains", ".point >> nth=400"]:
-                page.wait_for_selector(part)
-                seconds.append(time.perf_counter() - began)
-    return seconds
+            page.wait_for_function(
+                "words => window.wordsAt && (words || document.querySelector('.point'))", arg=app
+            )
+            whole = time.time() - began
+            return page.evaluate("wordsAt") / 1000 - began, whole
 
 
 def upload_and_change(browser, app, file):

@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts.fit_charts import show_main_charts
-from pages.parts.fit_detail import show_coefficients, show_effects, show_figures, show_loss, show_words
+from pages.parts.fit.charts import show_main_charts
+from pages.parts.fit.detail import show_coefficients, show_effects, show_figures, show_loss, show_words
+from pages.parts.fit.threshold import show_decisions
 from pages.parts.session import workspace
 from pages.parts.show import current_fit, lazy_tabs, literal, show_notices
-from pages.parts.sidebar import ask_for_event
-from pages.parts.threshold import show_decisions
+from pages.parts.sidebar.model import ask_for_event
 from regcore.explain.summary import describe_model, headline, key_figures
 from regcore.solvers.solution import Status
 

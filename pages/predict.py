@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts import calculator
-from pages.parts.predicting import chosen_model, load_model, score_a_file, take_away
+from pages.parts.fit.threshold import threshold_slider
+from pages.parts.predict import calculator
+from pages.parts.predict.files import chosen_model, load_model, score_a_file, take_away
 from pages.parts.session import workspace
 from pages.parts.show import lazy_tabs, show_notices
-from pages.parts.threshold import threshold_slider
 from regcore.notices import Severity
 
 heading, slider, tools = st.columns([4, 3, 2], gap="medium", vertical_alignment="center")

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from pages.parts.address import read_address, write_address
-from pages.parts.downloads import download_button
-from pages.parts.landing import show_landing, show_news
-from pages.parts.sharing import share_button
+from pages.parts.share.address import read_address, write_address
+from pages.parts.share.downloads import download_button
+from pages.parts.share.landing import show_landing, show_news
+from pages.parts.share.links import share_button
 from pages.parts.show import refusals
-from pages.parts.sidebar import show_sidebar
+from pages.parts.sidebar.model import show_sidebar
 from regcore.charts.theme import INK
 
 # Charts are built without knowing the theme; in the app their text can take the page's own colour.

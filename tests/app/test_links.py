@@ -7,8 +7,8 @@ import pytest
 from msgspec.structs import replace
 from streamlit.testing.v1 import AppTest
 
-from pages.parts.address import analysis_of
 from pages.parts.race.lineup import lineup
+from pages.parts.share.address import analysis_of
 from regcore import Category, GradientDescent, Interaction, Polynomial, ReadOptions
 from regcore.design.spec import Penalty, Spec
 from regcore.exports.links import Analysis, Race, analysis_token, read_analysis

@@ -3,7 +3,7 @@ from html import unescape
 import pytest
 
 from pages.parts.race.lineup import lineup
-from pages.parts.report import report_builder
+from pages.parts.share.report import report_builder
 from regcore.studies.held_out.splits import Split
 from regcore.studies.race.runs import Run
 
@@ -18,7 +18,11 @@ def test_the_report_has_the_visitors_split_and_race_and_repeats_no_work(app, mon
     app.work.page_state["split"] = Split(folds=7)
     app.go("solvers").go("checks").at.session_state["checks_tabs"] = "On new rows"
     app.run()
-    done = "pages.parts.report.timed", "pages.parts.report.check", "regcore.exports.sections.check"
+    done = (
+        "pages.parts.share.report.timed",
+        "pages.parts.share.report.check",
+        "regcore.exports.sections.check",
+    )
     for name in (*done, "regcore.validate"):
         monkeypatch.setattr(name, lambda *_, **__: pytest.fail("Work was repeated"))
     html = build(app, monkeypatch)

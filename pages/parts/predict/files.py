@@ -10,7 +10,7 @@ import streamlit as st
 from pages.parts.memo import Memo
 from pages.parts.session import Upload, workspace
 from pages.parts.show import bound, current_fit, literal, progress, refusals, show_notices
-from pages.parts.source import upload_box
+from pages.parts.sidebar.source import upload_box
 from regcore.explain.whatif import decimals_of
 from regcore.exports.scoring import Scored, beside, score_file
 from regcore.exports.sql import to_sql

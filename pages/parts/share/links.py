@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.parts.address import analysis_of
-from pages.parts.downloads import offer_model
 from pages.parts.session import workspace
+from pages.parts.share.address import analysis_of
+from pages.parts.share.downloads import offer_model
 from pages.parts.show import current_fit, literal, refusals
 from regcore.explain.whatif import fitted_range
 from regcore.exports.links import ANALYSIS, CALCULATOR, analysis_token, calculator_token

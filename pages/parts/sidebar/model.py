@@ -7,11 +7,11 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.fit_options import choose_options, count_options
 from pages.parts.session import Workspace, workspace
 from pages.parts.show import bound, current_fit, literal
-from pages.parts.source import choose_source
-from pages.parts.transforms import choose_transforms, count_transforms
+from pages.parts.sidebar.options import choose_options, count_options
+from pages.parts.sidebar.source import choose_source
+from pages.parts.sidebar.transforms import choose_transforms, count_transforms
 from regcore.design.cells import kind_of, level_label
 from regcore.design.editing import with_columns, with_target
 from regcore.design.target import classes_of, default_event, default_family

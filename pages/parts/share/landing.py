@@ -4,10 +4,10 @@ from contextlib import AbstractContextManager
 
 import streamlit as st
 
-from pages.parts.address import arrival, receive_awaited
 from pages.parts.session import FIRST_SAMPLE, workspace
+from pages.parts.share.address import arrival, receive_awaited
 from pages.parts.show import literal, refusals
-from pages.parts.source import upload_box
+from pages.parts.sidebar.source import upload_box
 from regcore.exports.links import CALCULATOR, Analysis, File, read_calculator
 from regcore.notices import RegcoreError, Severity, counted, named, quoted
 
@@ -74,7 +74,7 @@ def _skip() -> None:
 
 
 def _show_calculator(token: str) -> None:
-    from pages.parts import calculator
+    from pages.parts.predict import calculator
 
     try:
         model, threshold = workspace().remember(("calculator", token), lambda: read_calculator(token))

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts.fit_charts import pick_feature, ranking, show_fit_chart, show_held
+from pages.parts.fit.charts import pick_feature, ranking, show_fit_chart, show_held
 from pages.parts.session import workspace
 from pages.parts.show import literal, progress, show_chart
 from pages.parts.text_table import ROWS_IN_VIEW, show_text_table

@@ -7,8 +7,8 @@ import numpy as np
 import streamlit as st
 
 import regcore
-from pages.parts.report import report_builder, workbook_builder
 from pages.parts.session import workspace
+from pages.parts.share.report import report_builder, workbook_builder
 from pages.parts.show import current_fit, refusals
 from regcore.model import Model
 from regcore.samples import Sample

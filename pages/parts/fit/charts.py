@@ -6,10 +6,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from pages.parts.fit.threshold import threshold_slider
 from pages.parts.selection import show_selection
 from pages.parts.session import workspace
 from pages.parts.show import bound, literal, refusals, show_chart
-from pages.parts.threshold import threshold_slider
 from regcore.charts import fitted
 from regcore.charts.points import ALL_POINTS_UP_TO
 from regcore.charts.redraw import drawn_once

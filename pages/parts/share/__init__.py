@@ -1,0 +1,1 @@
+"""Links in and out, and downloads."""
