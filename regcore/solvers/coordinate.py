@@ -21,7 +21,6 @@ class QuadraticModel:
 
     def __init__(self, problem: Problem, point: Point) -> None:
         self._basis, self._from = problem.standardizer, point.coefficients
-        self._spreads = problem.spreads
         self._hessian = self._basis.T @ point.hessian @ self._basis
         self._gradient = point.gradient @ self._basis
         self._lasso = problem.lasso / problem.spreads
