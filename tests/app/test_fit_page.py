@@ -14,7 +14,7 @@ TABS = ["In words", "Effects", "Decisions", "Loss curve", "All figures"]
 
 
 def equation(app):
-    return app.at.main.code[0].value
+    return app.at.main.text[0].value
 
 
 def opened(app, **state):
@@ -181,7 +181,7 @@ def test_a_diverged_fit_shows_its_loss_and_no_coefficients(app):
     app.work.change(solver=GradientDescent(learning_rate=50))
     assert "diverged" in app.run().text
     assert len(app.at.get("plotly_chart")) == 1
-    assert not app.at.main.code
+    assert not app.at.main.text
 
 
 def test_clicks_neither_reread_nor_refit(app, monkeypatch):

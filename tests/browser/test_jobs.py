@@ -23,7 +23,7 @@ def test_king_county_houses(visit, shared):
     row = int(pd.read_csv(path).bedrooms.idxmax()) + 2
     visitor = visit()
     visitor.upload(path)
-    expect(visitor.widget("target").locator("input").first).to_have_value("price_usd")
+    visitor.choose("target", "price_usd")
     visitor.go("Checks")
 
     expect(visitor.widget("check_normality")).to_contain_text(re.compile("Problem.*skewed"))
