@@ -1,4 +1,7 @@
-"""A cache-sized run of the design matrix's rows, and the algebra on it."""
+"""A cache-sized run of the design matrix's rows, and the algebra on it.
+
+A product with a small result is an np.dot, since `@` would keep the GIL from the other threads.
+"""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -44,7 +47,7 @@ class Chunk:
     def transposed_times(self, vector: np.ndarray) -> np.ndarray:
         """X' v"""
         product = np.zeros(self.width + 1)
-        product[self.dense_at] = self.dense @ vector
+        product[self.dense_at] = np.dot(self.dense, vector)
         for group in self.groups:
             product[group.at] = group.totals(group.scaled(vector))
         return product[:-1]
@@ -53,7 +56,7 @@ class Chunk:
         """X' W X"""
         root = None if weights is None else np.sqrt(weights)
         dense = self.dense if root is None else self.dense * root
-        square = dense @ dense.T
+        square = np.dot(dense, dense.T)
         if not self.groups:
             return square
         if root is not None:

@@ -17,7 +17,7 @@ def faults(cells: Cells, logged: bool, filled: bool) -> Iterator[tuple[Fault, np
         suspects.append(("is missing", cells.codes < 0))
     else:
         with np.errstate(all="ignore"):
-            clean = np.isfinite(cells @ cells)  # the quickest way to clear a whole column
+            clean = np.isfinite(np.dot(cells, cells))  # the quickest way to clear a whole column
         if not clean:
             suspects += [("is missing", np.isnan(cells)), ("is infinite or not a number", np.isinf(cells))]
         if logged:
