@@ -12,7 +12,7 @@ from pages.parts.reading import (
     settle_doubts,
     show_filters,
 )
-from pages.parts.selection import show_selection
+from pages.parts.selection import show_cells, show_selection
 from pages.parts.session import workspace
 from pages.parts.show import lazy_tabs, literal, show_chart, show_notices
 from regcore.charts.columns import correlation_map, target_chart
@@ -55,21 +55,7 @@ def show_overview() -> None:
     table = work.table
     shown = min(len(table.frame), max(100, PREVIEW_CELLS // table.frame.shape[1]))
     preview = table.frame.iloc[:shown].set_axis(table.row_numbers[:shown])
-    formats = {"_index": st.column_config.NumberColumn("Row", format="%d")}
-    # By default a table shows only four decimals.
-    formats |= dict.fromkeys(preview.select_dtypes("number"), st.column_config.NumberColumn(format="plain"))
-    for name, days in preview.select_dtypes("datetime").items():
-        if days.dt.normalize().equals(days):
-            formats[name] = st.column_config.DateColumn(format="YYYY-MM-DD")
-    plain = preview.astype(dict.fromkeys(preview.select_dtypes("category"), "str"))
-    st.dataframe(
-        plain,
-        column_config=formats,
-        height=table_height(min(shown, 6)),
-        row_height=ROW_HEIGHT,
-        placeholder="",
-        key="preview",
-    )
+    show_cells(preview, height=table_height(min(shown, 6)), row_height=ROW_HEIGHT, key="preview")
     if shown < len(table.frame):
         st.caption(f"The first {shown:,} rows. The figures below cover all {len(table.frame):,}.")
 

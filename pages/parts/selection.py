@@ -1,8 +1,10 @@
-"""What a visitor can do with the points selected in a chart."""
+"""Rows of the data on a page, and what a visitor can do with those selected in a chart."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from pages.parts.session import workspace
@@ -33,8 +35,16 @@ def show_rows(rows: Sequence[int]) -> None:
     work = workspace()
     chosen = work.table.take(np.flatnonzero(np.isin(work.table.row_numbers, rows)))
     model_first = list(dict.fromkeys([*columns_used(work.spec), *chosen.frame.columns]))
-    st.dataframe(
-        chosen.frame[model_first].set_axis(chosen.row_numbers),
-        column_config={"_index": st.column_config.NumberColumn("Row", format="%d")},
-        height=min(250, 38 + 35 * len(rows)),
-    )
+    show_cells(chosen.frame[model_first].set_axis(chosen.row_numbers), height=min(250, 38 + 35 * len(rows)))
+
+
+def show_cells(frame: pd.DataFrame, **settings: Any) -> None:
+    """Rows of the visitor's data as they were read, indexed by their spreadsheet numbers."""
+    formats = {"_index": st.column_config.NumberColumn("Row", format="%d")}
+    # The default shows only four decimals, and "plain" shows 113 as 112.99999999999999.
+    formats |= dict.fromkeys(frame.select_dtypes("number"), st.column_config.NumberColumn(format="%.16g"))
+    for name, days in frame.select_dtypes("datetime").items():
+        if days.dt.normalize().equals(days):
+            formats[str(name)] = st.column_config.DateColumn(format="YYYY-MM-DD")
+    plain = frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))
+    st.dataframe(plain, column_config=formats, placeholder="", **settings)

@@ -74,3 +74,18 @@ def test_a_second_upload_replaces_the_first(visit):
     visitor.click("Target")
     assert visitor.chart("target_chart")[0]["size"] == 4
     expect(visitor.widget("sample").locator("input")).to_have_value("Yours: second.csv")
+
+
+def test_the_preview_shows_numbers_as_the_file_has_them(visit):
+    written = ["113", "100230", "100244", "-9.95", "84.87882", "1234567890123456"]
+    visitor = visit("/data")
+    # The table is a canvas, and its text for screen readers is formatted apart from what is painted.
+    visitor.page.evaluate("""() => {
+        const canvas = CanvasRenderingContext2D.prototype, paint = canvas.fillText;
+        window.painted = [];
+        canvas.fillText = function (text, ...place) { painted.push(text); paint.call(this, text, ...place); };
+    }""")
+    visitor.upload(csv([["x", "y"], *zip(written, [*"abcde", "last"], strict=True)]))
+    visitor.page.wait_for_function("painted.includes('last') && painted.includes('84.87882')")
+    assert set(written) <= set(visitor.page.evaluate("painted"))
+    assert not [text for text in visitor.page.evaluate("painted") if "99999" in text or "00000" in text]
