@@ -33,6 +33,10 @@ tiles = st.grid(4, min_column_width=130)
 for figure in work.derive(fit, ("figures", threshold), lambda: key_figures(fit, threshold)):
     tiles.metric(figure.name, figure.value, help=figure.meaning, border=True)
 show_notices(fit.notices)
+if (reading := fit.table.reading) and reading.ambiguous:
+    from pages.parts.reading import settle_doubts  # Few files need it.
+
+    settle_doubts(reading)
 show_main_charts(fit)
 show_coefficients(fit)
 

@@ -196,3 +196,12 @@ def test_the_memo_keeps_only_the_most_recently_used():
     for key in "abacab":
         memo.get(key, lambda key=key: computed.append(key))
     assert computed == list("abcb")
+
+
+@pytest.mark.parametrize("page", ["fit", "predict"])
+def test_a_doubt_is_settled_on_the_page_that_warns_of_it(app, page):
+    app.upload("x;y\n1;2,100\n2;5,200\n4;7,300\n6;8,400\n8;9,500\n").go(page)
+    assert "is ambiguous" in app.text
+    app.at.button(key="settle_decimal_.").click()
+    assert "is ambiguous" not in app.run().text
+    assert app.work.fit().actual.tolist() == [2100, 5200, 7300, 8400, 9500]

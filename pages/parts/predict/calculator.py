@@ -64,7 +64,10 @@ def _form(model: Model) -> dict[str, Any]:
             "Inputs to change", shown, shown[:5], key="case_inputs", max_selections=_MOST_FIELDS
         )
         shown = [*chosen, *changed]
-    height: Any = 530 if len(shown) > _INPUTS_IN_VIEW else "content"
+    height: Any = "content"
+    if len(shown) > _INPUTS_IN_VIEW:
+        height = 530
+        st.caption(f"{len(shown)} inputs: scroll for the rest")
     with st.grid(
         2 if len(shown) > 4 else 1, min_column_width=200, vertical_alignment="bottom", height=height
     ):

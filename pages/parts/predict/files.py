@@ -126,9 +126,14 @@ def _preview(scored: Scored) -> None:
     formats = {
         name: st.column_config.NumberColumn(format=style) for name in added if frame[name].dtype == float
     }
+    # Few rows have a remark, so a fitted width would cut it off. The notices above give the reasons too.
+    labels = dict(zip(results, added, strict=True))
+    for remark, width in (("outside_range", 160), ("reason", 400)):
+        formats[labels[remark]] = st.column_config.TextColumn(width=width)
+    order = [*(name for name in added if name != labels["reason"]), *cells.columns, labels["reason"]]
     st.dataframe(
         frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str")),
-        column_order=[*(name for name in added if frame[name].count()), *cells.columns],
+        column_order=[name for name in order if name in cells or frame[name].count()],
         column_config=formats | {"_index": st.column_config.NumberColumn("Row", format="%d")},
         placeholder="",
         key="scored_preview",
