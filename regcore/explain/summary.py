@@ -97,8 +97,8 @@ def describe_decisions(fit: Fit, counts: Confusion, threshold: float, source: st
         return f"{opening} none of the {source} as {event}. Lower it to catch some."
     return (
         f"{opening} {number(counts.flagged, 9)} of {number(counts.total, 9)} {source}. "
-        f"Of those, {percent(counts.precision)} are {event}, against {percent(counts.event_rate)} overall; "
-        f"they hold {percent(counts.recall)} of all that are."
+        f"Of those, {percent(counts.precision)} are {event}, against {percent(counts.event_rate)} overall. "
+        f"That catches {percent(counts.recall)} of all cases of {event}."
     )
 
 

@@ -1,5 +1,6 @@
 """The report's account of the data: what was used, and what was left out."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -44,14 +45,14 @@ def omissions(fit: Fit) -> list[Notice]:
 def omission_blocks(notices: list[Notice]) -> Iterator[Block]:
     for notice in notices:
         yield Text(str(notice))
-        if str(notice.rows[-1]) not in str(notice).replace(",", " ").replace(".", " ").split():
+        if str(notice.rows[-1]) not in re.split(r"[ ,.()]", str(notice)):
             yield Text(_row_ranges(np.sort(notice.rows)), "aside")
 
 
 def _row_ranges(rows: np.ndarray) -> str:
-    """As in "Left out: 4, 9–12, 20."."""
+    """As in "Row numbers: 4, 9–12, 20."."""
     lasts = np.append(np.flatnonzero(np.diff(rows) > 1), len(rows) - 1)[:_MOST_RUNS]
     runs = zip(rows[np.append(0, lasts[:-1] + 1)], rows[lasts], strict=True)
     text = ", ".join(f"{first}–{last}" if last > first else str(first) for first, last in runs)
     rest = len(rows) - 1 - lasts[-1]
-    return f"Left out: {text}" + (f" and {rest:,} more." if rest else ".")
+    return f"Row numbers: {text}" + (f" and {rest:,} more." if rest else ".")

@@ -46,3 +46,9 @@ def test_undo_steps_back_through_rows_left_out_and_never_over_a_change_by_hand(b
     assert click(bent, "undo").work.spec == repaired
     assert "Applied" in bent.text
     assert "Applied" not in bent.set("multiselect", "features", ["a", "b"]).text
+
+
+def test_separated_classes_are_not_called_an_exact_fit(app):
+    app.upload("x,y\n" + "".join(f"{x * x},{'yes' if x > 20 else 'no'}\n" for x in range(40))).go("checks")
+    assert "The features separate the classes completely" in app.text
+    assert "exactly" not in app.text

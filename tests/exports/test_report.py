@@ -93,7 +93,7 @@ def test_rows_left_out_are_listed_by_spreadsheet_number_and_filled_ones_are_not(
     fit = regcore.fit(filter_rows(table, [RowFilter("at", low=12)]), "y", "x", missing="fill", leave_out=[30])
     assert texts(by_title(fit)["Rows left out"]) == [
         "The filter keeps 30 of 40 rows: those where “at” is at least 12.",
-        "Left out: 2–11.",
+        "Row numbers: 2–11.",
         "Left out 1 row because you chose so: row 30.",
         "Left out 1 row because “y” is missing: row 25.",
     ]

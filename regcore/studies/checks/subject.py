@@ -39,8 +39,9 @@ class Subject:
         if estimate.df_residual < _LEAST_SPARE_ROWS:
             return "There are too few rows to tell."
         separation = estimate.optimum.separation
-        exact = estimate.deviance <= _EXACT * self.fit.metrics["null_deviance"]
-        if exact or (separation and separation.complete):
+        if separation and separation.complete:
+            return "The features separate the classes completely, so the errors say nothing about the fit."
+        if estimate.deviance <= _EXACT * self.fit.metrics["null_deviance"]:
             return "The model fits every row exactly, so there are no errors to judge."
         return None
 
