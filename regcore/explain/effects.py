@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from regcore.design.cells import spaced
 from regcore.design.encoding import Encoding
 from regcore.explain.curves import as_cells, cases, landmarks, part_of, partners, readers, typical_values
 from regcore.fitting import Fit
@@ -86,6 +87,20 @@ def rank_features(fit: Fit) -> pd.Series:
             added -= _contribution(fit, positions, {column: typical[column]})
         spreads[column] = spread(fit, added)
     return pd.Series(spreads, dtype=float).sort_values(ascending=False, kind="stable")
+
+
+def look_alikes_last(fit: Fit, first: str, columns: list[str]) -> list[str]:
+    """Against a feature that all but repeats `first`, a chart's points would form one line."""
+    cells, inputs = fit.prepared.cells, fit.prepared.inputs
+
+    def is_alike(column: str) -> bool:
+        if inputs[first].levels or inputs[column].levels:
+            return False
+        pair = [inputs[name].numbers(spaced(cells[name], 500), "value") for name in (first, column)]
+        with np.errstate(all="ignore"):
+            return bool(abs(np.corrcoef(pair)[0, 1]) > 0.9)
+
+    return sorted((column for column in columns if column != first), key=is_alike)
 
 
 def comparable_coefficients(fit: Fit) -> pd.DataFrame:

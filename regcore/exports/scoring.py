@@ -181,5 +181,6 @@ def _notices(results: pd.DataFrame, row_numbers: np.ndarray) -> list[Notice]:
             notices.append(Notice(message, Severity.NOTABLE, rows=rows))
     if len(rows := row_numbers[results["outside_range"].notna().to_numpy()]):
         message = f"Extrapolated for {counted(len(rows), 'row')} outside the fitted range: {in_rows(rows)}."
-        notices.append(Notice(message, Severity.NOTABLE, rows=rows))
+        # First, since these rows do have a prediction, and it can be far off.
+        notices.insert(0, Notice(message, Severity.NOTABLE, rows=rows))
     return notices

@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 
 from regcore.design.spec import Ridge, Spec
 from regcore.design.terms import Category, Interaction, Log, Polynomial
-from regcore.explain.effects import average_points, effects_of, rank_features
+from regcore.explain.effects import average_points, effects_of, look_alikes_last, rank_features
 from regcore.explain.sentences import describe_effects
 from regcore.explain.summary import headline
 from regcore.fitting import fit_spec
@@ -156,3 +156,9 @@ def test_ranking_is_the_spread_of_each_contribution():
         held = HOUSES.frame.assign(**{column: HOUSES.frame[column].iloc[0]})
         assert ranking[column] == pytest.approx(np.std(peer.fittedvalues - peer.predict(held)))
     assert list(ranking.index) == ["area_m2", "district", "age_years"]
+
+
+def test_a_boundary_does_not_open_on_two_features_that_repeat_each_other():
+    columns = ["mean_radius", "mean_perimeter", "mean_texture"]
+    fit = fit_spec(load_sample("breast_cancer"), Spec("diagnosis", tuple(columns)))
+    assert look_alikes_last(fit, "mean_radius", columns) == ["mean_texture", "mean_perimeter"]

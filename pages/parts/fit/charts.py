@@ -13,7 +13,7 @@ from pages.parts.show import bound, literal, refusals, show_chart
 from regcore.charts import fitted
 from regcore.charts.points import ALL_POINTS_UP_TO
 from regcore.charts.redraw import drawn_once
-from regcore.explain.effects import rank_features
+from regcore.explain.effects import look_alikes_last, rank_features
 from regcore.explain.summary import held_at
 from regcore.fitting import Fit
 
@@ -116,7 +116,7 @@ def _boundary(fit: Fit) -> list[int]:
     chart = st.container()
     with st.container(horizontal=True, wrap=False):
         first = pick_feature("Across", columns, "across")
-        second = pick_feature("Up", [column for column in columns if column != first], "up")
+        second = pick_feature("Up", look_alikes_last(fit, first, columns), "up")
     show_held(fit, (first, second))
     with chart:
         choice = (first, second, workspace().threshold)

@@ -49,7 +49,10 @@ def judge(subject: Subject) -> Verdict:
     sentence = f"{name} by itself reaches an {measure} of {best:.2f}, which is no sign of a leak."
     if rest:
         figures["without"] = _skill(rest)
-        fall = f"{measure} goes from {whole:.2f} to {figures['without']:.2f}"
+        before, after = f"{whole:.2f}", f"{figures['without']:.2f}"
+        fall = (
+            f"{measure} stays at {after}" if before == after else f"{measure} goes from {before} to {after}"
+        )
         sentence = f"None stands out as a leak: {name} is the strongest, and without it {fall}."
     dominant = rest and best >= _STRONG and 2 * _explained(rest) < _explained(fit)
     if grade:
