@@ -12,6 +12,10 @@ from benchmarks.timing import duration, measure, print_table
 from regcore.charts import checks, columns, effects, fitted
 from regcore.tables.profile import profile
 
+RUNS = {"Newton": "newton"} | {
+    update: regcore.GradientDescent(update=update, tolerance=0, max_steps=50) for update in ("plain", "adam")
+}
+
 
 def features(file, table, family):
     """Each job starts from a fresh fit where it needs one, so that none inherits another's work."""
@@ -43,7 +47,9 @@ def features(file, table, family):
         "Cross-validation, 5 folds": lambda: regcore.validate(fit()),
         "Choosing a lasso's strength": lambda: regcore.choose_penalty(fit(), l1_ratio=1),
         "Comparing two models": lambda: regcore.compare([fit(), regcore.fit(table, target, names[:4])]),
-        "The opening race": lambda: regcore.race(table, target, names).table,
+        "A race of Newton and two descents of 50 steps": lambda: (
+            regcore.race(table, target, names, RUNS).table
+        ),
         "Chart of residuals": lambda: fitted.residual_chart(fit()).to_json(),
         "Chart of an effect": lambda: effects.effect_chart(fit(), first).to_json(),
         "Charts of all checks": lambda: check_charts(fit()),

@@ -41,12 +41,9 @@ def settle_decimal(columns: list[Draft], chosen: str | None, separator: str | No
             continue
         example = draft.column.text[parsed.doubtful].as_py().strip(PADDING)
         written = "," if "," in shape_of(example) else "."
-        if len(proven) == 1:
-            mark, is_sure = str(*proven), True
-        elif written == "," and example.lstrip("-(").startswith(("$", "£")):
-            mark, is_sure = ".", True  # Nobody means 37.9 by $37,900.
-        else:
-            mark, is_sure = _likelier_mark(draft, written, separator)
+        mark, is_sure = (
+            (str(*proven), True) if len(proven) == 1 else _likelier_mark(draft, written, separator)
+        )
         if mark != parsed.convention:
             again = read_numbers(draft.name, draft.column, mark, insist=True)
             draft.notices += [notice for notice in again.notices if notice not in draft.notices]
