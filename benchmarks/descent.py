@@ -1,11 +1,12 @@
 """Gradient descent through regcore.fit, with its trace kept, against the textbook NumPy loop."""
 
-from time import perf_counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import regcore
+from benchmarks.timing import best_of
 
 ROWS, FEATURES, STEPS, RATE, REPEATS = 100_000, 20, 1_000, 0.01, 3
 TARGETS = {"linear": 30, "logistic": 1.5}
@@ -40,15 +41,6 @@ def with_regcore(frame, family):
     return fit.coefficients["estimate"].to_numpy(), fit.solution.trace["loss"].to_numpy()[:-1]
 
 
-def best_time(work, *arguments):
-    times = []
-    for _ in range(REPEATS):
-        began = perf_counter()
-        result = work(*arguments)
-        times.append(perf_counter() - began)
-    return min(times), result
-
-
 def main():
     print(
         f"| {STEPS:,} full-batch steps on {ROWS:,} x {FEATURES} | regcore | Textbook | Faster by | Target |"
@@ -57,8 +49,8 @@ def main():
     for family, target in TARGETS.items():
         x, y = make_data(family)
         frame = pd.DataFrame(x).add_prefix("x").assign(y=y)
-        ours, found = best_time(with_regcore, frame, family)
-        theirs, expected = best_time(textbook, x, y, family)
+        ours, found = best_of(REPEATS, partial(with_regcore, frame, family))
+        theirs, expected = best_of(REPEATS, partial(textbook, x, y, family))
         for mine, reference in zip(found, expected, strict=True):
             np.testing.assert_allclose(mine, reference, rtol=1e-9)
         print(f"| {family.title()} | {ours:.3f} s | {theirs:.2f} s | {theirs / ours:.1f}x | {target}x |")

@@ -2,7 +2,6 @@
 
 import io
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +13,7 @@ import pyarrow.csv
 import xlsxwriter
 
 import regcore
+from benchmarks.timing import best_of
 
 
 def sales(rows: int, columns: int = 17) -> pd.DataFrame:
@@ -52,14 +52,12 @@ def as_xlsx(frame: pd.DataFrame) -> bytes:
 def fastest(
     read: Callable[..., pd.DataFrame], data: bytes | Path, expected: pd.DataFrame, **options: str
 ) -> float:
-    """The best of three runs, each checked against the values that were written."""
-    seconds = []
-    for _ in range(3):
-        start = time.perf_counter()
-        frame = read(io.BytesIO(data) if isinstance(data, bytes) else data, **options)
-        seconds.append(time.perf_counter() - start)
-        np.testing.assert_allclose(frame["amount_0"], expected["amount_0"], rtol=1e-12)
-    return min(seconds)
+    """The best of three runs, checked against the values that were written."""
+    seconds, frame = best_of(
+        3, lambda: read(io.BytesIO(data) if isinstance(data, bytes) else data, **options)
+    )
+    np.testing.assert_allclose(frame["amount_0"], expected["amount_0"], rtol=1e-12)
+    return seconds
 
 
 def main() -> None:
