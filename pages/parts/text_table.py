@@ -11,6 +11,7 @@ _STYLE = """<style>
 .text-table { max-height: 29rem; overflow: auto; }
 .text-table table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 .text-table th, .text-table td { padding: .35rem .7rem; text-align: right; white-space: nowrap; }
+.text-table thead { position: sticky; top: 0; background: Canvas; }
 .text-table thead th { font-size: .87rem; font-weight: 600; opacity: .7; }
 .text-table tbody tr { border-top: 1px solid #8491a333; }
 .text-table tbody tr:hover { background: #8491a314; }

@@ -6,7 +6,7 @@ BLAS threads spin while they wait, so on a busy host many small threaded calls r
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from threading import Lock
 from typing import Any, TypeVar
@@ -42,11 +42,17 @@ def serial_blas() -> Iterator[None]:
                 _limit.restore_original_limits()
 
 
-def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def new_pool() -> ThreadPoolExecutor:
+    """Its threads start with its first work, and end when it is dropped."""
+    return ThreadPoolExecutor(_WORKERS)
+
+
+def in_parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], pool: ThreadPoolExecutor | None = None
+) -> Iterator[Result]:
     """Results come in the order of `items`, so sums do not depend on timing."""
-    if len(items) < 3 or _WORKERS == 1:
+    if len(items) < (2 if pool else 3) or _WORKERS == 1:
         yield from map(work, items)
         return
-    errors = np.geterr()
-    with serial_blas(), ThreadPoolExecutor(_WORKERS, initializer=lambda: np.seterr(**errors)) as pool:
-        yield from pool.map(work, items)
+    with serial_blas(), nullcontext(pool) if pool else new_pool() as threads:
+        yield from threads.map(np.errstate(**np.geterr())(work), items)

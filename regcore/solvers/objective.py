@@ -1,6 +1,7 @@
 """A problem as a chosen solver sees it: each evaluation is counted and scored against the optimum."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any
@@ -9,27 +10,29 @@ import numpy as np
 
 from regcore.design.chunk import Chunk
 from regcore.design.matrix import Design, Result
+from regcore.design.threads import in_parallel, new_pool
 from regcore.solvers.families import Logistic
 from regcore.solvers.optimum import Optimum
 from regcore.solvers.problem import Point, Problem
 
 _NEAR, _FAR = 1e-12, 1e-9
-_CHUNK_ROWS = 25_000
-_WORTH_THREADS = 8_000_000
+_CHUNK_CELLS = 1_250_000
 
 
 class _Resident(Design):
-    """A design for thousands of passes: in memory, and without threads where starting them costs more."""
+    """A design for thousands of passes, which keeps its threads from one to the next."""
 
     def slices(self, length: int | None = None) -> list[slice]:
-        return super().slices(length or (None if self._is_large else _CHUNK_ROWS))
+        """Long ones, since threads that often hand over the GIL are slower than one."""
+        count = -(-self.rows * (len(self.dense) + 3) // _CHUNK_CELLS)
+        return super().slices(length or -(-self.rows // (count + count % 2 if count > 1 else 1)))
 
     def map(self, work: Callable[[Chunk], Result]) -> Iterator[Result]:
-        return super().map(work) if self._is_large else map(work, self._chunks)
+        return in_parallel(work, self._chunks, self._pool)
 
-    @property
-    def _is_large(self) -> bool:
-        return self.rows * (len(self.dense) + 10) > _WORTH_THREADS
+    @cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        return new_pool()
 
 
 class _QuickLogistic(Problem):
