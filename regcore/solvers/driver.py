@@ -97,10 +97,13 @@ def drive(solver: str, steps: Iterator[Step], stopping: Stopping, watch: Watch |
 
 def _give_way(worked: float) -> None:
     """Let go of the GIL for an instant, and if another thread makes use of that, for three turns."""
-    used = process_time()
-    sleep(_GLANCE_SECONDS)
-    if process_time() - used > _GLANCE_SECONDS:
-        sleep(min(3 * worked, _LONGEST_WAIT))
+    # Twice, since the run's own threads may still be winding down during the first.
+    for _ in range(2):
+        used = process_time()
+        sleep(_GLANCE_SECONDS)
+        if process_time() - used <= _GLANCE_SECONDS:
+            return
+    sleep(min(3 * worked, _LONGEST_WAIT))
 
 
 def _verdict(cause: Status, first: Step, best: Step, recent: list[Step], scale: float) -> Status:

@@ -16,11 +16,11 @@ from regcore.solvers.optimum import Optimum
 from regcore.solvers.problem import Point, Problem
 
 _NEAR, _FAR = 1e-12, 1e-9
-_CHUNK_CELLS = 1_250_000
+_CHUNK_CELLS, _SHORT_PASS_CELLS = 1_250_000, 8_000_000
 
 
 class _Resident(Design):
-    """A design for thousands of passes, which keeps its threads from one to the next."""
+    """A design for thousands of passes, each so short that starting threads for it would cost too much."""
 
     def slices(self, length: int | None = None) -> list[slice]:
         """Long ones, since threads that often hand over the GIL are slower than one."""
@@ -66,7 +66,10 @@ class Objective:
     def __init__(self, optimum: Optimum) -> None:
         self.optimum, self.problem, self.passes = optimum, optimum.problem, 0.0
         if not self.problem.family.quadratic and not self.problem.design.keeps_chunks:
-            self.problem = replace(self.problem, design=_Resident(**_fields(self.problem.design)).in_memory())
+            design = self.problem.design
+            if design.rows * (len(design.dense) + 10) <= _SHORT_PASS_CELLS:
+                design = _Resident(**_fields(design))
+            self.problem = replace(self.problem, design=design.in_memory())
             vars(self.problem)["moments"] = optimum.problem.moments
         self._quick = self.problem
         if type(self.problem) is Problem and isinstance(self.problem.family, Logistic):
