@@ -20,6 +20,7 @@ from regcore.stats.distributions import critical_value
 Move = Literal["step", "percent", "between"]
 Pair = tuple[Any, Any]
 
+ALIKE = 0.9  # Above this correlation, two features' points fall along one line.
 PERIODS = {365.25: "year", 7.0: "week", 1.0: "day", 1 / 24: "hour", 1 / 1440: "minute"}
 
 
@@ -98,7 +99,7 @@ def look_alikes_last(fit: Fit, first: str, columns: list[str]) -> list[str]:
             return False
         pair = [inputs[name].numbers(spaced(cells[name], 500), "value") for name in (first, column)]
         with np.errstate(all="ignore"):
-            return bool(abs(np.corrcoef(pair)[0, 1]) > 0.9)
+            return bool(abs(np.corrcoef(pair)[0, 1]) > ALIKE)
 
     return sorted((column for column in columns if column != first), key=is_alike)
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from regcore.design.chunk import Chunk
 from regcore.explain.curves import as_cells, typical_values
+from regcore.explain.effects import ALIKE
 from regcore.fitting import Fit
 from regcore.studies.race import Race
 from regcore.studies.race.landscape import telling_terms
 
 _FRAMES = 60
-_ALIKE = 0.9  # Above this correlation, two features' points fall along one line.
 Axis = tuple[np.ndarray, np.ndarray]
 """Places along a chart's axis, and the feature's value at each."""
 
@@ -84,7 +84,7 @@ def telling_features(race: Race) -> list[str]:
     covariances = (
         problem.moments.gram[ranks[0]] / problem.total_weight - problem.means[ranks[0]] * problem.means
     )
-    alike = np.abs(covariances) > _ALIKE * problem.spreads[ranks[0]] * problem.spreads
+    alike = np.abs(covariances) > ALIKE * problem.spreads[ranks[0]] * problem.spreads
     ranks[1:] = sorted(ranks[1:], key=alike.__getitem__)
     names = dict.fromkeys(factor.column for at in ranks for factor in encoding.columns[at].factors)
     return sorted(names, key=lambda name: bool(encoding.inputs[name].levels))
